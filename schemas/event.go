@@ -1,0 +1,140 @@
+package schemas
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// EventType says what happened, and so which field of an [Event] is set.
+type EventType string
+
+// The events of a conversation, each with the field that it sets.
+const (
+	EventRunStarted     EventType = "run_started"     // Run
+	EventRunReset       EventType = "run_reset"       // Run
+	EventConfigured     EventType = "configured"      // Settings
+	EventMessage        EventType = "message"         // Message; starts a turn
+	EventAnswer         EventType = "answer"          // Answer
+	EventToolResult     EventType = "tool_result"     // Result
+	EventProposed       EventType = "proposed"        // Proposal
+	EventApproved       EventType = "approved"        // Approval
+	EventProposalClosed EventType = "proposal_closed" // Notice
+	EventWriteStarted   EventType = "write_started"   // Attempt
+	EventWriteReported  EventType = "write_reported"  // Report
+	EventReceipt        EventType = "receipt"         // Receipt
+	EventWriteRefused   EventType = "write_refused"   // Notice
+	EventWriteUnknown   EventType = "write_unknown"   // Notice
+	EventWriteResolved  EventType = "write_resolved"  // Resolution
+	EventCancelled      EventType = "cancelled"       // none
+	EventCompacted      EventType = "compacted"       // Compaction
+	EventTurnEnded      EventType = "turn_ended"      // End
+	EventInputRefused   EventType = "input_refused"   // Refusal
+	EventInputRepeated  EventType = "input_repeated"  // none
+	EventClosed         EventType = "closed"          // none
+)
+
+// Event is one recorded fact. A conversation is its events, in order.
+type Event struct {
+	// Seq starts at 1 and rises by 1, except that it leaps forward at a workflow reset.
+	Seq  int64     `json:"seq"`
+	Type EventType `json:"type"`
+	Time time.Time `json:"time"`
+	// InputID and By name the input that this event settles, if any, and who sent it.
+	InputID string `json:"input_id,omitempty"`
+	By      string `json:"by,omitempty"`
+
+	Run        *Run         `json:"run,omitempty"`
+	Settings   *Settings    `json:"settings,omitempty"`
+	Message    *UserMessage `json:"message,omitempty"`
+	Answer     *Answer      `json:"answer,omitempty"`
+	Result     *ToolResult  `json:"result,omitempty"`
+	Proposal   *Proposal    `json:"proposal,omitempty"`
+	Approval   *Approval    `json:"approval,omitempty"`
+	Attempt    *Attempt     `json:"attempt,omitempty"`
+	Report     *Report      `json:"report,omitempty"`
+	Receipt    *Receipt     `json:"receipt,omitempty"`
+	Notice     *Notice      `json:"notice,omitempty"`
+	Resolution *Resolution  `json:"resolution,omitempty"`
+	Compaction *Compaction  `json:"compaction,omitempty"`
+	End        *TurnEnd     `json:"end,omitempty"`
+	Refusal    *Refusal     `json:"refusal,omitempty"`
+}
+
+// Run is one run of the conversation's workflow.
+type Run struct {
+	ID           string   `json:"id"`
+	Format       int      `json:"format"`
+	Conversation Identity `json:"conversation"`
+}
+
+// UserMessage is a message as its turn begins.
+type UserMessage struct {
+	Text    string    `json:"text"`
+	SentAt  time.Time `json:"sent_at"`
+	Profile Profile   `json:"profile,omitempty"`
+	// Replayed marks a message that a run discarded by a reset may already have acted on.
+	Replayed bool `json:"replayed,omitempty"`
+}
+
+// Answer is what one model call produced.
+type Answer struct {
+	Text   string          `json:"text,omitempty"`
+	Calls  []Call          `json:"calls,omitempty"`
+	Opaque json.RawMessage `json:"opaque,omitempty"`
+	Usage  Usage           `json:"usage,omitzero"`
+	// Model is set when a fallback answered in place of the configured model.
+	Model   string        `json:"model,omitempty"`
+	Attempt int           `json:"attempt"`
+	Took    time.Duration `json:"took"`
+	// Partial marks the text that had been shown when the turn was cancelled.
+	Partial bool `json:"partial,omitempty"`
+}
+
+// Usage counts tokens. Input includes Cached.
+type Usage struct {
+	Input  int `json:"input"`
+	Cached int `json:"cached,omitempty"`
+	Output int `json:"output"`
+}
+
+// Plus returns the sum of two counts.
+func (u Usage) Plus(other Usage) Usage {
+	return Usage{Input: u.Input + other.Input, Cached: u.Cached + other.Cached, Output: u.Output + other.Output}
+}
+
+// Compaction replaces the oldest entries of the transcript with a summary.
+type Compaction struct {
+	Removed int    `json:"removed"`
+	Summary string `json:"summary"`
+	Usage   Usage  `json:"usage,omitzero"`
+}
+
+// TurnOutcome says how a turn ended.
+type TurnOutcome string
+
+// The ways in which a turn ends.
+const (
+	TurnCompleted TurnOutcome = "completed"
+	// TurnDeclined means that its proposal was rejected, withdrawn or left to expire.
+	TurnDeclined  TurnOutcome = "declined"
+	TurnCancelled TurnOutcome = "cancelled"
+	TurnFailed    TurnOutcome = "failed"
+	// TurnUnknown means that it ended on a write whose outcome is unknown.
+	TurnUnknown TurnOutcome = "unknown"
+)
+
+// TurnEnd closes a turn.
+type TurnEnd struct {
+	Outcome TurnOutcome `json:"outcome"`
+	Error   *Error      `json:"error,omitempty"`
+	// Writes holds the text of the receipt of every write that happened in the turn, whatever
+	// the model said.
+	Writes []string `json:"writes"`
+}
+
+// Refusal records an input that was not applied.
+type Refusal struct {
+	Kind       InputKind `json:"kind"`
+	ProposalID string    `json:"proposal_id,omitempty"`
+	Reason     *Error    `json:"reason"`
+}

@@ -1,0 +1,134 @@
+package schemas
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Proposal is a write, frozen for approval. What is approved is exactly what is executed.
+type Proposal struct {
+	// ID is a random UUID.
+	ID      string `json:"id"`
+	CallID  string `json:"call_id"`
+	Tool    string `json:"tool"`
+	Version string `json:"version,omitempty"`
+	// Arguments is final: defaults and trusted fields are filled in, except the confirmation token.
+	Arguments json.RawMessage `json:"arguments"`
+	// Target says where the write lands, and Summary what it does. The tool renders both.
+	Target    string    `json:"target,omitempty"`
+	Summary   string    `json:"summary"`
+	ExpiresAt time.Time `json:"expires_at"`
+	// Policy names the policy that stands in for the user's approval, if one does.
+	Policy string `json:"policy,omitempty"`
+	// Repeats marks a write identical to one that the conversation has already made.
+	Repeats bool `json:"repeats,omitempty"`
+	// Ignored lists trusted fields that the model tried to set.
+	Ignored []string `json:"ignored,omitempty"`
+	// LastStep means that the model has nothing left to do once the write is done.
+	LastStep bool `json:"last_step,omitempty"`
+	// Timeout, DedupesFor and PendingFor are the tool's, as of the proposal.
+	Timeout    time.Duration `json:"timeout"`
+	DedupesFor time.Duration `json:"dedupes_for,omitempty"`
+	PendingFor time.Duration `json:"pending_for"`
+}
+
+// Fingerprint covers everything that an approval binds. Identical writes share it.
+func (p Proposal) Fingerprint() string {
+	return Digest(p.Tool, p.Version, string(p.Arguments), p.Target, p.Summary)
+}
+
+// OperationID is the idempotency key of the write: 32 lower-case hex digits, the same for
+// every attempt and lookup.
+func (p Proposal) OperationID() string { return Digest("operation", p.ID)[:32] }
+
+// Approval is the evidence of consent. It holds no usable token.
+type Approval struct {
+	ProposalID  string `json:"proposal_id"`
+	Fingerprint string `json:"fingerprint"`
+	// Run is the workflow run in which the consent may be acted on.
+	Run string `json:"run"`
+	// TokenID identifies the user's token. Under a policy, Policy is set in its place.
+	TokenID string `json:"token_id,omitempty"`
+	Policy  string `json:"policy,omitempty"`
+	// Text is the message that approved, if it was typed.
+	Text string `json:"text,omitempty"`
+}
+
+// Attempt is the intent to call the provider, recorded before the call.
+type Attempt struct {
+	ProposalID  string    `json:"proposal_id"`
+	OperationID string    `json:"operation_id"`
+	Number      int       `json:"number"`
+	Deadline    time.Time `json:"deadline"`
+}
+
+// Outcome is what one attempt or lookup showed.
+type Outcome string
+
+// The outcomes of an attempt or a lookup.
+const (
+	// OutcomeDone carries the provider's result.
+	OutcomeDone Outcome = "done"
+	// OutcomeRefused means that an attempt certainly had no effect, or, from a lookup, that the
+	// provider says the operation failed for good.
+	OutcomeRefused Outcome = "refused"
+	// OutcomePending means that the provider accepted the operation and is still working.
+	OutcomePending Outcome = "pending"
+	// OutcomeAbsent means that a lookup found nothing. A stalled request may still land.
+	OutcomeAbsent Outcome = "absent"
+	// OutcomeUnknown is everything else.
+	OutcomeUnknown Outcome = "unknown"
+)
+
+// Report is the result of one attempt or lookup.
+type Report struct {
+	Lookup  bool    `json:"lookup,omitempty"`
+	Outcome Outcome `json:"outcome"`
+	// Result and Receipt come with OutcomeDone.
+	Result  json.RawMessage `json:"result,omitempty"`
+	Receipt string          `json:"receipt,omitempty"`
+	// ProviderID comes with OutcomePending.
+	ProviderID string `json:"provider_id,omitempty"`
+	// Reason comes with OutcomeRefused and OutcomeUnknown. Fault is the system's own error
+	// behind it, which the model does not see.
+	Reason *Error `json:"reason,omitempty"`
+	Fault  string `json:"fault,omitempty"`
+}
+
+// Receipt proves a write. Only a provider's result produces one.
+type Receipt struct {
+	ProposalID  string          `json:"proposal_id"`
+	OperationID string          `json:"operation_id"`
+	Tool        string          `json:"tool"`
+	Text        string          `json:"text"`
+	Result      json.RawMessage `json:"result"`
+}
+
+// Notice says why a proposal ended without a receipt.
+type Notice struct {
+	ProposalID string `json:"proposal_id"`
+	Tool       string `json:"tool"`
+	Summary    string `json:"summary"`
+	Reason     *Error `json:"reason"`
+}
+
+// Notice returns the notice that the proposal ended for that reason.
+func (p Proposal) Notice(reason *Error) *Notice {
+	return &Notice{ProposalID: p.ID, Tool: p.Tool, Summary: p.Summary, Reason: reason}
+}
+
+// Resolution is an operator's finding on an unknown write. It is not a receipt.
+type Resolution struct {
+	ProposalID string `json:"proposal_id"`
+	Summary    string `json:"summary"`
+	Happened   bool   `json:"happened"`
+	Reason     string `json:"reason"`
+}
+
+// Verdict is the finding in words.
+func (r Resolution) Verdict() string {
+	if r.Happened {
+		return "done"
+	}
+	return "not done"
+}
