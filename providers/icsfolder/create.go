@@ -36,11 +36,13 @@ func (f *Folder) CheckWritable(ctx context.Context) error {
 	if err := checkFolder(f.dir); err != nil {
 		return refusal(err)
 	}
-	probe, err := os.CreateTemp(f.dir, ".assent-probe-*")
-	if err != nil {
+	if err := probe(f.dir); err != nil {
 		return writeFailure(err)
 	}
-	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+	if err := probe(f.statePath("")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return writeFailure(err)
+	}
+	return nil
 }
 
 // Create implements [calendar.Calendar]. The operation id is 32 lower-case hexadecimal characters,

@@ -58,6 +58,14 @@ func (f *Folder) publish(path string, text []byte) error {
 	return os.Rename(draftPath, path)
 }
 
+func probe(dir string) error {
+	made, err := os.CreateTemp(dir, ".assent-probe-*")
+	if err != nil {
+		return err
+	}
+	return errors.Join(made.Close(), os.Remove(made.Name()))
+}
+
 // syncFolder makes the names in dir survive a power cut, where the system offers that.
 func syncFolder(dir string) error {
 	if runtime.GOOS == "windows" {

@@ -139,7 +139,9 @@ func (s *splitter) begin(number int, name string) error {
 
 func (s *splitter) end(number int, name string) error {
 	closed := s.innermost()
-	if name != closed.name {
+	// A misspelt END of a task or note is harmless, since neither takes up time.
+	harmless := (closed.name == ical.CompToDo || closed.name == ical.CompJournal) && !understood[name] && name != ical.CompCalendar
+	if name != closed.name && !harmless {
 		return &fault{number, "this END does not match its BEGIN; export the calendar again"}
 	}
 	s.open = s.open[:len(s.open)-1]

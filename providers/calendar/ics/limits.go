@@ -14,6 +14,8 @@ const (
 	maxNesting = 16
 	// maxParameterBytes bounds what precedes a value, on which go-ical takes quadratic time.
 	maxParameterBytes = 1024
+	// maxZoneChanges bounds the memory of a VTIMEZONE. Two changes a year come to 600.
+	maxZoneChanges = 5_000
 
 	// The limits on one rule bound what rrule-go does between two occurrences, where it cannot
 	// be interrupted.

@@ -39,7 +39,7 @@ func defineZone(definition *component, b *budget) zone {
 	z := &definedZone{}
 	for _, child := range definition.children {
 		o, ok := parseObservance(child)
-		if !ok || o.addTo(z, b) != nil {
+		if !ok || o.addTo(z, b) != nil || len(z.changes) > maxZoneChanges {
 			return nil
 		}
 	}
