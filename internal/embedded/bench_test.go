@@ -68,3 +68,27 @@ func BenchmarkWorkflow(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkRecovery times the span from kill -9 until a task that was queued has been done.
+func BenchmarkRecovery(b *testing.B) {
+	dir := b.TempDir()
+	for i := 0; b.Loop(); i++ {
+		b.StopTimer()
+		owner, id := spawn(b, dir), strconv.Itoa(i)
+		before := dial(b, owner.opened().Address)
+		startGreeting(b, before, id, 0)
+		sendName(b, before, id, "Ada")
+		owner.kill()
+		b.StartTimer()
+
+		server := open(b, dir)
+		after := dial(b, server.Address())
+		w := startWorker(b, after)
+		wantGreeting(b, after, id, "Ada")
+
+		b.StopTimer()
+		w.Stop()
+		must(b, server.Close())
+		b.StartTimer()
+	}
+}

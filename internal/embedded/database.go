@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"strconv"
 	"sync/atomic"
+	"time"
 
 	"github.com/jmoiron/sqlx"
 	"go.temporal.io/server/common/config"
@@ -20,6 +21,9 @@ import (
 	sqliteplugin "go.temporal.io/server/common/persistence/sql/sqlplugin/sqlite"
 	"go.temporal.io/server/common/resolver"
 )
+
+// drainTimeout bounds the wait for the last query on a database that is closing.
+const drainTimeout = 5 * time.Second
 
 // durabilityPragmas put every commit on disk before it is acknowledged.
 var durabilityPragmas = map[string]string{"journal_mode": "wal", "synchronous": "2"}
@@ -55,7 +59,20 @@ func openDatabase(ctx context.Context, path string) (*database, error) {
 	return db, nil
 }
 
-func (d *database) close() error { return d.pool.Close() }
+// close returns once the file is closed. The pool's own Close leaves a connection in use open.
+func (d *database) close() error {
+	if err := d.pool.Close(); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)
+	defer cancel()
+	for d.pool.Stats().OpenConnections > 0 {
+		if err := pause(ctx, retryInterval); err != nil {
+			return fmt.Errorf("a query on the store did not end; it is safe to exit the process: %w", err)
+		}
+	}
+	return nil
+}
 
 // checkDurability asks the connection, since SQLite ignores a pragma that it cannot honour.
 func (d *database) checkDurability(ctx context.Context) error {

@@ -3,6 +3,7 @@ package embedded_test
 import (
 	"context"
 	"log/slog"
+	"strings"
 	"testing"
 	"time"
 
@@ -149,4 +150,24 @@ func listIDs(tb testing.TB, c client.Client, query string) (ids []string) {
 		ids = append(ids, execution.GetExecution().GetWorkflowId())
 	}
 	return ids
+}
+
+func wantMention(tb testing.TB, message string, phrases ...string) {
+	tb.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(message, phrase) {
+			tb.Errorf("%q does not mention %q", message, phrase)
+		}
+	}
+}
+
+// refusal returns the message with which Open refuses dir.
+func refusal(tb testing.TB, dir string) string {
+	tb.Helper()
+	server, err := embedded.Open(tb.Context(), dir, embedded.Options{})
+	if err == nil {
+		must(tb, server.Close())
+		tb.Fatalf("opened %q", dir)
+	}
+	return err.Error()
 }

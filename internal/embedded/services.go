@@ -22,6 +22,7 @@ import (
 type services struct {
 	server   *temporal.ServerFx
 	frontend *grpc.Server
+	internal connections
 }
 
 // startServices works on a goroutine of its own, because a fatal fault ends the goroutine it occurs on.
@@ -39,9 +40,9 @@ func startServices(c *cluster) (*services, error) {
 func (s *services) start(c *cluster) (err error) {
 	module := fx.Options(
 		temporal.TopLevelModule,
-		provideService(primitives.MatchingService, c.matching, matching.Module),
-		provideService(primitives.HistoryService, c.history, history.QueueModule, history.Module, replication.Module),
-		provideService(primitives.FrontendService, c.frontend, frontend.Module,
+		s.provide(primitives.MatchingService, c.matching, matching.Module),
+		s.provide(primitives.HistoryService, c.history, history.QueueModule, history.Module, replication.Module),
+		s.provide(primitives.FrontendService, c.frontend, frontend.Module,
 			fx.Supply([]grpc.UnaryServerInterceptor{}), fx.Populate(&s.frontend)),
 		// The OTEL_* variables and the global OpenTelemetry error handler belong to the application.
 		fx.Decorate(func() []sdktrace.SpanExporter { return nil }),
@@ -55,16 +56,18 @@ func (s *services) start(c *cluster) (err error) {
 
 // stop drops the clients first, which ends their long polls in every service.
 func (s *services) stop() error {
+	defer s.internal.closeAll()
 	s.frontend.Stop()
 	return s.server.Stop()
 }
 
-// provideService adds a service that serves on a socket which is already bound.
-func provideService(name primitives.ServiceName, listener net.Listener, modules ...fx.Option) fx.Option {
+// provide adds a service that serves on a socket which is already bound.
+func (s *services) provide(name primitives.ServiceName, listener net.Listener, modules ...fx.Option) fx.Option {
 	return fx.Provide(func(shared temporal.ServiceProviderParamsCommon) (temporal.ServicesGroupOut, error) {
 		app := fx.New(
 			shared.GetCommonServiceOptions(name),
 			fx.Decorate(func() net.Listener { return listener }),
+			fx.Decorate(s.internal.watch),
 			fx.Options(modules...),
 		)
 		return temporal.NewService(app, name, shared.Logger), app.Err()
