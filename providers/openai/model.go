@@ -1,99 +1,75 @@
-// Package openai is the [agent.Model] for OpenAI and for any server that speaks its protocol.
+// Package openai is the [agent.Model] for OpenAI and for any server that speaks its protocol,
+// such as Azure, Ollama, vLLM, llama.cpp, OpenRouter, Gemini, DeepSeek and Mistral.
+//
+// It always streams, makes one attempt per call, and reads no environment variables.
 package openai
 
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io"
+	"fmt"
+	"net/http"
 	"strings"
-
-	sdk "github.com/sashabaranov/go-openai"
+	"sync/atomic"
 
 	"github.com/assent/assent/agent"
-	"github.com/assent/assent/schemas"
 )
 
-// Config says which model to call, and where.
-type Config struct {
-	// Model is the server's name for the model.
-	Model string
-	// BaseURL defaults to OpenAI's.
-	BaseURL string
-	// APIKey is required where the server needs one.
-	APIKey string
-}
-
-// Model is a model behind an OpenAI-compatible endpoint.
+// Model is a model behind an OpenAI-compatible endpoint. It is safe for concurrent use.
 type Model struct {
-	name   string
-	client *sdk.Client
+	config   Config
+	endpoint endpoint
+	client   http.Client
+	secrets  redactor
+
+	// What the server's refusals have shown about a model whose name did not tell.
+	refusesTemperature, wantsResponses atomic.Bool
 }
 
-// New checks config and returns its model.
+var _ agent.Model = (*Model)(nil)
+
+// New checks config and returns its model. It does not contact the server.
 func New(config Config) (*Model, error) {
-	if config.Model == "" {
-		return nil, errors.New("openai: Config.Model is empty: name a model")
+	config.Model = strings.TrimSpace(config.Model)
+	config.BaseURL = strings.TrimSpace(config.BaseURL)
+	config.APIKey = strings.TrimSpace(config.APIKey)
+	config.IdleTimeout = cmp.Or(config.IdleTimeout, DefaultIdleTimeout)
+	if err := config.check(); err != nil {
+		return nil, fmt.Errorf("openai: %w", err)
 	}
-	if config.BaseURL == "" && config.APIKey == "" {
-		return nil, errors.New("openai: OpenAI needs an API key: set Config.APIKey")
-	}
-	settings := sdk.DefaultConfig(config.APIKey)
-	settings.BaseURL = cmp.Or(config.BaseURL, settings.BaseURL)
-	return &Model{name: config.Model, client: sdk.NewClientWithConfig(settings)}, nil
-}
-
-// Name returns the model's name.
-func (m *Model) Name() string { return m.name }
-
-// Generate makes one streamed attempt.
-func (m *Model) Generate(ctx context.Context, request agent.Request, onText func(string)) (agent.Response, error) {
-	stream, err := m.client.CreateChatCompletionStream(ctx, m.encode(request))
+	endpoint, err := newEndpoint(config)
 	if err != nil {
-		return agent.Response{}, err
+		return nil, fmt.Errorf("openai: %w", err)
 	}
-	defer func() { _ = stream.Close() }()
-	var response agent.Response
-	finished := false
-	for {
-		chunk, err := stream.Recv()
-		if errors.Is(err, io.EOF) && finished {
-			return response, nil
-		}
-		if err != nil {
-			return agent.Response{}, err
-		}
-		if chunk.Usage != nil {
-			response.Usage = schemas.Usage{Input: chunk.Usage.PromptTokens, Output: chunk.Usage.CompletionTokens}
-		}
-		for _, choice := range chunk.Choices {
-			finished = finished || choice.FinishReason == sdk.FinishReasonStop || choice.FinishReason == sdk.FinishReasonToolCalls
-			if text := choice.Delta.Content; text != "" {
-				response.Text += text
-				onText(text)
-			}
-			for _, call := range choice.Delta.ToolCalls {
-				if call.ID != "" || len(response.Calls) == 0 {
-					response.Calls = append(response.Calls, schemas.Call{Tool: call.Function.Name})
-				}
-				response.Calls[len(response.Calls)-1].Arguments += call.Function.Arguments
-			}
-		}
+	if config.Temperature != nil {
+		config.Temperature = new(*config.Temperature)
 	}
+	client := *cmp.Or(config.HTTPClient, &http.Client{})
+	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &Model{config: config, endpoint: endpoint, client: client, secrets: newRedactor(config.APIKey, endpoint)}, nil
 }
 
-func (m *Model) encode(request agent.Request) sdk.ChatCompletionRequest {
-	body := sdk.ChatCompletionRequest{Model: m.name, StreamOptions: &sdk.StreamOptions{IncludeUsage: true}}
-	body.Messages = []sdk.ChatCompletionMessage{{Role: sdk.ChatMessageRoleSystem, Content: request.System}}
-	for _, message := range request.Messages {
-		wire := sdk.ChatCompletionMessage{Role: string(message.Role), Content: message.Text, ToolCallID: strings.ReplaceAll(message.CallID, ".", "x")}
-		for _, call := range message.Calls {
-			wire.ToolCalls = append(wire.ToolCalls, sdk.ToolCall{ID: strings.ReplaceAll(call.ID, ".", "x"), Type: sdk.ToolTypeFunction, Function: sdk.FunctionCall{Name: call.Tool, Arguments: call.Arguments}})
-		}
-		body.Messages = append(body.Messages, wire)
+// Name returns [Config.Model].
+func (m *Model) Name() string { return m.config.Model }
+
+// Generate makes one attempt, passing each piece of the answer's text to onText, which may be
+// nil. Every error is an [*agent.ModelError]; if ctx has ended, it wraps the context's error.
+func (m *Model) Generate(ctx context.Context, request agent.Request, onText func(string)) (agent.Response, error) {
+	plan := m.plan(request)
+	exchange := m.newExchange(ctx)
+	defer exchange.close()
+
+	generate := generateByChat
+	if plan.api == APIResponses {
+		generate = generateByResponses
 	}
-	for _, tool := range request.Tools {
-		body.Tools = append(body.Tools, sdk.Tool{Type: sdk.ToolTypeFunction, Function: &sdk.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters}})
+	response, err := generate(exchange, plan, request, &draft{onText: onText})
+	switch {
+	case err == nil:
+		return response, nil
+	case ctx.Err() != nil:
+		return agent.Response{}, &agent.ModelError{Kind: agent.Transient, Err: ctx.Err()}
+	default:
+		return agent.Response{}, m.report(m.learn(plan, exchange.diagnose(err)))
 	}
-	return body
 }
