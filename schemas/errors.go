@@ -55,6 +55,12 @@ type Error struct {
 	Message string `json:"message"`
 }
 
+// Errors that several packages give.
+var (
+	ErrNotFound = Errorf(CodeNotFound, "There is no such conversation.")
+	ErrClosed   = Errorf(CodeClosed, "The conversation is closed. Start another under a new key.")
+)
+
 // Errorf returns an Error whose message is cut to [MaxSummaryBytes].
 func Errorf(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: Clip(fmt.Sprintf(format, args...), MaxSummaryBytes)}

@@ -138,3 +138,8 @@ type Refusal struct {
 	ProposalID string    `json:"proposal_id,omitempty"`
 	Reason     *Error    `json:"reason"`
 }
+
+// Answers reports whether the event settles the input with that sender and id.
+func (e Event) Answers(by, inputID string) bool {
+	return e.InputID != "" && e.InputID == inputID && e.By == by
+}

@@ -1,6 +1,9 @@
 package schemas
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // InputKind says what an input asks for.
 type InputKind string
@@ -38,4 +41,37 @@ type Input struct {
 
 	// Replayed is set by the workflow on the inputs that it holds at a reset.
 	Replayed bool `json:"replayed,omitempty"`
+}
+
+// Seen remembers the ids of at least the last [RememberedInputs] inputs.
+type Seen struct {
+	// IDs holds short digests, oldest first. They are forgotten a block at a time.
+	IDs []string `json:"ids,omitempty"`
+	// Filled holds the time at which each full block filled.
+	Filled []time.Time `json:"filled,omitempty"`
+	// Horizon is the time up to which ids have been forgotten.
+	Horizon time.Time `json:"horizon,omitzero"`
+}
+
+const seenBlock = 64
+
+func (i Input) seenID() string { return Digest(i.By, i.ID)[:12] }
+
+// Has reports whether the input is a repeat.
+func (s *Seen) Has(input Input) bool { return slices.Contains(s.IDs, input.seenID()) }
+
+// Forgot reports whether the input's id is so old that a repeat of it would not be recognised.
+func (s *Seen) Forgot(input Input) bool {
+	return !input.IDTime.IsZero() && !input.IDTime.After(s.Horizon)
+}
+
+// Add remembers the input.
+func (s *Seen) Add(input Input, now time.Time) {
+	s.IDs = append(s.IDs, input.seenID())
+	if len(s.IDs)%seenBlock == 0 {
+		s.Filled = append(s.Filled, now)
+	}
+	if len(s.IDs) == RememberedInputs+seenBlock {
+		s.IDs, s.Horizon, s.Filled = s.IDs[seenBlock:], s.Filled[0], s.Filled[1:]
+	}
 }

@@ -1,6 +1,7 @@
 package schemas
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -57,12 +58,19 @@ type Turn struct {
 	LastMistake int           `json:"last_mistake,omitempty"`
 	Worked      time.Duration `json:"worked,omitempty"`
 	Usage       Usage         `json:"usage,omitzero"`
+	// Refusals counts approved writes that were refused.
+	Refusals int `json:"refusals,omitempty"`
 	// Writes holds the text of the turn's receipts.
 	Writes []string `json:"writes,omitempty"`
 }
 
 // Active reports whether a turn is under way.
 func (t Turn) Active() bool { return t.Seq != 0 }
+
+// End returns the turn's closing record.
+func (t Turn) End(outcome TurnOutcome, reason *Error) *TurnEnd {
+	return &TurnEnd{Outcome: outcome, Error: reason, Writes: append([]string{}, t.Writes...)}
+}
 
 // Write is the progress of an approved write.
 type Write struct {
@@ -76,8 +84,12 @@ type Write struct {
 	// InDoubt means that some request may have reached the provider. From then on no refusal
 	// proves that nothing happened.
 	InDoubt bool `json:"in_doubt,omitempty"`
-	// Refused means that an attempt was refused, so no other may follow.
-	Refused    bool   `json:"refused,omitempty"`
+	// Deadline is that of the attempt under way, or zero.
+	Deadline time.Time `json:"deadline,omitzero"`
+	// Refused means that an attempt was refused on its merits, so no other may follow.
+	Refused bool `json:"refused,omitempty"`
+	// Accepted means that the provider has the operation, under ProviderID, and is working on it.
+	Accepted   bool   `json:"accepted,omitempty"`
 	ProviderID string `json:"provider_id,omitempty"`
 	// Last is the latest report, without its result.
 	Last Report `json:"last,omitzero"`
@@ -127,7 +139,8 @@ func (s *State) Apply(e Event) {
 	case EventRunStarted:
 		s.Run, s.Conversation = e.Run.ID, e.Run.Conversation
 	case EventRunReset:
-		s.Run, s.Inherited, s.Turn.Replayed = e.Run.ID, s.Pending != nil, s.Turn.Active()
+		s.Run = e.Run.ID
+		s.Turn.Replayed, s.Inherited, s.Write.InDoubt = s.Turn.Active(), s.Pending != nil, s.Write.Active()
 	case EventClosed:
 		s.Closed = true
 	default:
@@ -151,8 +164,10 @@ func (s *State) applyToTurn(e Event) {
 		turn.answer(*e.Result)
 	case EventReceipt:
 		turn.Writes = append(slices.Clip(turn.Writes), e.Receipt.Text)
+	case EventWriteRefused:
+		turn.Refusals++
 	case EventCancelled:
-		turn.Cancelled = turn.Active()
+		turn.Cancelled = true
 	case EventTurnEnded:
 		*turn = Turn{}
 	}
@@ -179,10 +194,10 @@ func (s *State) applyToWrite(e Event) {
 	case EventProposalClosed:
 		s.Pending, s.Inherited = nil, false
 	case EventApproved:
-		s.Write = Write{Proposal: *s.Pending, Approval: *e.Approval, ApprovedAt: e.Time, InDoubt: s.Inherited}
+		s.Write = Write{Proposal: *s.Pending, Approval: *e.Approval, ApprovedAt: e.Time, InDoubt: s.Inherited || e.Approval.AfterReset}
 		s.Pending, s.Inherited = nil, false
 	case EventWriteStarted:
-		s.Write.Attempts = e.Attempt.Number
+		s.Write.Attempts, s.Write.Deadline = e.Attempt.Number, e.Attempt.Deadline
 	case EventWriteReported:
 		s.Write.note(*e.Report)
 	case EventReceipt:
@@ -200,14 +215,15 @@ func (s *State) applyToWrite(e Event) {
 
 func (w *Write) note(report Report) {
 	w.Last = Report{Lookup: report.Lookup, Outcome: report.Outcome, Reason: report.Reason}
+	w.Deadline = time.Time{}
 	if report.Lookup {
 		w.Lookups++
 	}
 	switch report.Outcome {
 	case OutcomeRefused:
-		w.Refused = true
+		w.Refused = w.Refused || report.Reason.Code != CodeToolFailed
 	case OutcomePending:
-		w.InDoubt, w.ProviderID = true, report.ProviderID
+		w.InDoubt, w.Accepted, w.ProviderID = true, true, cmp.Or(report.ProviderID, w.ProviderID)
 	case OutcomeUnknown:
 		w.InDoubt = true
 	}

@@ -31,21 +31,16 @@ func (s *Snapshot) Apply(e Event) {
 	s.Transcript.Apply(e)
 }
 
-// Seen remembers the latest input ids.
-type Seen struct {
-	// IDs holds short digests, oldest first.
-	IDs []string `json:"ids,omitempty"`
-	// Marks holds, for each full block of IDs, the time at which it filled.
-	Marks []time.Time `json:"marks,omitempty"`
-	// Horizon is the time up to which ids have been forgotten.
-	Horizon time.Time `json:"horizon,omitzero"`
-}
-
 // TranscriptRef names the transcript as it stood after an event. It is the same size on any day.
 type TranscriptRef struct {
 	Run  string `json:"run"`
 	Seq  int64  `json:"seq"`
 	Hash string `json:"hash"`
+}
+
+// Ref names the snapshot's transcript.
+func (s *Snapshot) Ref() TranscriptRef {
+	return TranscriptRef{Run: s.State.Run, Seq: s.State.Seq, Hash: s.Transcript.Hash}
 }
 
 // ModelResult is the result of the model activity: one of Answer, Compaction and Error.
@@ -68,7 +63,7 @@ type CallInput struct {
 
 // ProposeResult is the result of the propose activity: a proposal, or the call's result.
 type ProposeResult struct {
-	// Proposal has no id and no expiry yet. The workflow records those.
+	// Proposal has no expiry yet. The workflow sets it.
 	Proposal     *Proposal     `json:"proposal,omitempty"`
 	ExpiresAfter time.Duration `json:"expires_after,omitempty"`
 	Refused      *ToolResult   `json:"refused,omitempty"`
@@ -79,8 +74,8 @@ type WriteInput struct {
 	Agent    string   `json:"agent"`
 	User     User     `json:"user"`
 	Proposal Proposal `json:"proposal"`
-	// Run is the run that the consent was given in, and ApprovedAt the time at which the token
-	// must have been valid.
+	// Run is the run that the workflow has on record: the approval's, once there is one.
+	// ApprovedAt is the time at which the token must have been valid.
 	Run        string    `json:"run,omitempty"`
 	ApprovedAt time.Time `json:"approved_at,omitzero"`
 	Token      string    `json:"token,omitempty"`

@@ -20,8 +20,8 @@ type Proposal struct {
 	ExpiresAt time.Time `json:"expires_at"`
 	// Policy names the policy that stands in for the user's approval, if one does.
 	Policy string `json:"policy,omitempty"`
-	// Repeats marks a write identical to one that the conversation has already made.
-	Repeats bool `json:"repeats,omitempty"`
+	// Warning says that the same write has, or may have, been made already. No policy applies then.
+	Warning string `json:"warning,omitempty"`
 	// Ignored lists trusted fields that the model tried to set.
 	Ignored []string `json:"ignored,omitempty"`
 	// LastStep means that the model has nothing left to do once the write is done.
@@ -52,6 +52,8 @@ type Approval struct {
 	Policy  string `json:"policy,omitempty"`
 	// Text is the message that approved, if it was typed.
 	Text string `json:"text,omitempty"`
+	// AfterReset means that a run discarded by a reset may already have executed the proposal.
+	AfterReset bool `json:"after_reset,omitempty"`
 }
 
 // Attempt is the intent to call the provider, recorded before the call.
@@ -89,8 +91,8 @@ type Report struct {
 	Receipt string          `json:"receipt,omitempty"`
 	// ProviderID comes with OutcomePending.
 	ProviderID string `json:"provider_id,omitempty"`
-	// Reason comes with OutcomeRefused and OutcomeUnknown. Fault is the system's own error
-	// behind it, which the model does not see.
+	// Reason comes with OutcomeRefused, and with OutcomeUnknown if the provider was not asked.
+	// Fault is the system's own error, which the model does not see.
 	Reason *Error `json:"reason,omitempty"`
 	Fault  string `json:"fault,omitempty"`
 }

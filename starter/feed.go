@@ -1,0 +1,166 @@
+package starter
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/assent/assent/internal/bus"
+	"github.com/assent/assent/internal/history"
+	"github.com/assent/assent/internal/link"
+	"github.com/assent/assent/schemas"
+)
+
+// feedEvents is how many events a feed keeps. A watcher further behind reads history.
+const feedEvents = 64
+
+// view is a conversation as this process last saw it. A copy is never changed.
+type view struct {
+	// run is the current run, or empty if the conversation has not begun.
+	run   string
+	state schemas.State
+	// log holds the latest events: all that are numbered above base.
+	log  []schemas.Event
+	base int64
+	// draft is the answer being written, and running the calls under way.
+	draft   schemas.Live
+	running []schemas.Live
+}
+
+func (v view) awaits(proposalID string) bool {
+	return v.state.Pending != nil && v.state.Pending.ID == proposalID
+}
+
+func (v *view) trimLog(keep int) {
+	if extra := len(v.log) - keep; extra > 0 {
+		v.base, v.log = v.log[extra-1].Seq, slices.Clone(v.log[extra:])
+	}
+}
+
+// feed keeps one view current for all of a process's watchers: from the bus where it can, and
+// from history where it must.
+type feed struct {
+	id   string
+	link *link.Link
+
+	mu   sync.Mutex
+	view view
+	// changed is closed, and replaced, at every change of the fields under mu.
+	changed chan struct{}
+	// loaded is true once history has been read, and behind once the bus has skipped events.
+	loaded, behind bool
+	heardAt        time.Time
+	// watchers counts everyone who is waiting, and expectant those whose request is on its way.
+	watchers, expectant int
+	stopPolling         context.CancelFunc
+	failure             error
+
+	// users and unsubscribe belong to feeds.
+	users       int
+	unsubscribe func()
+}
+
+// update runs change under the lock, and wakes everyone who waits on the feed.
+func (f *feed) update(change func()) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	change()
+	close(f.changed)
+	f.changed = make(chan struct{})
+}
+
+func (f *feed) current() (view, <-chan struct{}, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.view, f.changed, f.failure
+}
+
+func (f *feed) hear(notice bus.Notice) {
+	f.update(func() {
+		f.heardAt = time.Now()
+		if notice.Live != nil {
+			f.view.addLive(*notice.Live)
+		}
+		events := history.After(notice.Events, f.view.state.Seq)
+		if len(events) == 0 {
+			return
+		}
+		// After a reset the numbers may follow on from events that no longer exist.
+		if events[0].Seq != f.view.state.Seq+1 || events[len(events)-1].Type == schemas.EventRunReset {
+			f.behind = true
+			return
+		}
+		for _, e := range events {
+			f.view.add(e)
+		}
+		f.view.trimLog(feedEvents)
+	})
+}
+
+func (v *view) add(e schemas.Event) {
+	v.state.Apply(e)
+	v.log = append(v.log, e)
+	switch e.Type {
+	case schemas.EventRunStarted:
+		v.run = e.Run.ID
+	case schemas.EventAnswer:
+		v.draft = schemas.Live{}
+	case schemas.EventTurnEnded, schemas.EventProposed:
+		v.draft, v.running = schemas.Live{}, nil
+	}
+}
+
+func (v *view) addLive(live schemas.Live) {
+	switch {
+	case live.Tool != "":
+		if !slices.Contains(v.running, live) {
+			v.running = append(v.running, live)
+		}
+	case live.Offset == 0:
+		v.draft = live
+	case live.Seq == v.draft.Seq && live.Attempt == v.draft.Attempt && live.Offset == len(v.draft.Text):
+		v.draft.Text += live.Text
+	}
+}
+
+// adopt takes a run read from history, unless the bus has already brought more.
+func (f *feed) adopt(run *history.Run) {
+	f.update(func() {
+		f.loaded = true
+		switch {
+		case run.State.Seq > f.view.state.Seq || f.view.state.Seq == 0:
+			f.view = view{run: run.ID, state: run.State, log: slices.Clip(run.Events), base: run.Start.State.Seq}
+			f.view.trimLog(feedEvents)
+			f.behind = false
+		case run.State.Seq == f.view.state.Seq:
+			f.view.run = run.ID
+		}
+	})
+}
+
+// refresh reads the current run. A conversation that has not begun gives the zero view.
+func (f *feed) refresh(ctx context.Context) (view, error) {
+	run, err := f.link.History.Run(ctx, f.id, "")
+	if errors.Is(err, schemas.CodeNotFound) {
+		run, err = &history.Run{}, nil
+	}
+	if err != nil {
+		return view{}, err
+	}
+	f.adopt(run)
+	// A reset can leave the current run shorter than what this process has seen.
+	return view{run: run.ID, state: run.State}, nil
+}
+
+// recent returns a view that is probably current, reading history only if the bus cannot vouch for it.
+func (f *feed) recent(ctx context.Context) (view, error) {
+	f.mu.Lock()
+	seen, trusted := f.view, f.loaded && !f.behind && f.link.Workers.Load() > 0
+	f.mu.Unlock()
+	if trusted {
+		return seen, nil
+	}
+	return f.refresh(ctx)
+}

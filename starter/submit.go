@@ -1,0 +1,115 @@
+package starter
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
+
+	"github.com/assent/assent/internal/token"
+	"github.com/assent/assent/schemas"
+)
+
+// Ticket stands for a request that Temporal has stored. Pass it to [Chat.Await].
+type Ticket struct {
+	// ID is the request's.
+	ID string
+	// After is an event that came before the request.
+	After int64
+}
+
+// workflowTaskTimeout is how long a crash in the middle of a step delays the conversation.
+const workflowTaskTimeout = 5 * time.Second
+
+// Submit sends a request, and returns as soon as it is durable. It needs no worker.
+func (c *Chat) Submit(ctx context.Context, request Request) (Ticket, error) {
+	input, err := c.input(request)
+	if err != nil {
+		return Ticket{}, err
+	}
+	f := c.client.feeds.acquire(c.id)
+	defer c.client.feeds.release(f)
+	seen, err := f.recent(ctx)
+	if err != nil {
+		return Ticket{}, err
+	}
+	switch input.Kind {
+	case schemas.InputMessage:
+		err = c.sendMessage(ctx, seen, input)
+	case schemas.InputApprove:
+		err = c.sendApproval(ctx, f, seen, input)
+	default:
+		err = c.client.link.Client.SignalWorkflow(ctx, c.id, "", schemas.SignalInput, input)
+	}
+	if err != nil {
+		return Ticket{}, explain(ctx, f, err)
+	}
+	return Ticket{ID: input.ID, After: seen.state.Seq}, nil
+}
+
+func (c *Chat) sendMessage(ctx context.Context, seen view, input schemas.Input) error {
+	if held, asked := seen.state.Conversation.Agent, c.identity.Agent; held != "" && asked != "" && held != asked {
+		return schemas.Errorf(schemas.CodeInvalidInput, "Conversation %q is with the agent %q. Use another key for %q.", c.identity.Key, held, asked)
+	}
+	_, err := c.client.link.Client.SignalWithStartWorkflow(ctx, c.id, schemas.SignalInput, input, client.StartWorkflowOptions{
+		TaskQueue:             c.client.link.TaskQueue,
+		WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
+		WorkflowTaskTimeout:   workflowTaskTimeout,
+	}, schemas.WorkflowConversation, schemas.Snapshot{Format: schemas.Format, State: schemas.State{Conversation: c.identity}})
+	return err
+}
+
+// sendApproval signs for the current run and signals that run alone. If the run has ended
+// meanwhile, it signs again for the next.
+func (c *Chat) sendApproval(ctx context.Context, f *feed, seen view, input schemas.Input) (err error) {
+	if !seen.awaits(input.ProposalID) {
+		if seen, err = f.refresh(ctx); err != nil {
+			return err
+		}
+	}
+	for {
+		// An approval of something else goes unsigned, to be recorded and refused.
+		if input.Token = ""; seen.awaits(input.ProposalID) {
+			subject := token.Subject{User: c.by, Conversation: c.id, Proposal: *seen.state.Pending}
+			if input.Token, err = token.Sign(c.client.link.Keys, subject, seen.run, time.Now()); err != nil {
+				return err
+			}
+		}
+		tried := seen.run
+		refused := c.client.link.Client.SignalWorkflow(ctx, c.id, tried, schemas.SignalInput, input)
+		if !notRunning(refused) {
+			return refused
+		}
+		if seen, err = f.refresh(ctx); err != nil || seen.run == tried {
+			return cmp.Or(err, refused)
+		}
+	}
+}
+
+func notRunning(err error) bool {
+	absent, finished := new(serviceerror.NotFound), new(serviceerror.WorkflowExecutionAlreadyStarted)
+	return errors.As(err, &absent) || errors.As(err, &finished)
+}
+
+// explain says why a conversation did not take a signal.
+func explain(ctx context.Context, f *feed, err error) error {
+	if _, ours := errors.AsType[*schemas.Error](err); ours {
+		return err
+	}
+	if !notRunning(err) {
+		return fmt.Errorf("send to the conversation: %w", err)
+	}
+	seen, err := f.refresh(ctx)
+	switch {
+	case err != nil:
+		return err
+	case seen.run == "":
+		return schemas.ErrNotFound
+	}
+	return schemas.ErrClosed
+}

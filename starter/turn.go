@@ -1,0 +1,120 @@
+package starter
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/assent/assent/schemas"
+)
+
+// Turn is what came of a request.
+type Turn struct {
+	// Text is the model's prose. It proves nothing: only Receipts do.
+	Text string
+	// Proposal, if set, awaits a decision.
+	Proposal *schemas.Proposal
+	// Receipts are the writes that happened.
+	Receipts []schemas.Receipt
+	// Refused lists approved writes that certainly did not happen.
+	Refused []schemas.Notice
+	// Unknown, if set, is a write that may or may not have happened.
+	Unknown *schemas.Notice
+	// Outcome is empty while a proposal waits.
+	Outcome schemas.TurnOutcome
+	// Events is everything that was recorded, from the request on.
+	Events []schemas.Event
+
+	failure *schemas.Error
+}
+
+// Await waits for what comes of a submitted request, passing each update on the way to onUpdate,
+// if set. For a repeated request it returns what came of the first.
+//
+// The error is a [*schemas.Error] if the request was refused or the turn failed. The Turn then
+// still lists any write that happened.
+func (c *Chat) Await(ctx context.Context, ticket Ticket, onUpdate func(Update)) (Turn, error) {
+	var turn Turn
+	for update, err := range c.watch(ctx, ticket.After, true) {
+		if err != nil {
+			return turn, err
+		}
+		e := update.Event
+		if len(turn.Events) == 0 {
+			if e == nil || !e.Answers(c.by, ticket.ID) {
+				continue
+			}
+			if e.Type == schemas.EventInputRepeated {
+				if first, err := c.firstAnswer(ctx, ticket.ID); err != nil {
+					return turn, err
+				} else if first != 0 && first <= ticket.After {
+					return c.Await(ctx, Ticket{ID: ticket.ID, After: first - 1}, onUpdate)
+				}
+				continue
+			}
+		}
+		if onUpdate != nil {
+			onUpdate(update)
+		}
+		if e != nil && turn.add(*e) {
+			if turn.failure != nil {
+				return turn, turn.failure
+			}
+			return turn, nil
+		}
+	}
+	return turn, schemas.ErrClosed
+}
+
+// firstAnswer returns the number of the event that settled a repeated request, or 0 if it is
+// still queued.
+func (c *Chat) firstAnswer(ctx context.Context, id string) (int64, error) {
+	for run, err := range c.client.link.History.Back(ctx, c.id) {
+		if err != nil {
+			return 0, err
+		}
+		for _, e := range slices.Backward(run.Events) {
+			if e.Answers(c.by, id) && e.Type != schemas.EventInputRepeated {
+				return e.Seq, nil
+			}
+		}
+		if slices.ContainsFunc(run.Queued, func(input schemas.Input) bool { return input.By == c.by && input.ID == id }) {
+			return 0, nil
+		}
+	}
+	return 0, schemas.Errorf(schemas.CodeTooOld, "The request was applied before, in history that is no longer kept.")
+}
+
+// add takes the next event, and reports whether the caller's wait is over.
+func (t *Turn) add(e schemas.Event) (over bool) {
+	first := len(t.Events) == 0
+	t.Events = append(t.Events, e)
+	switch e.Type {
+	case schemas.EventInputRefused:
+		if first {
+			t.failure = e.Refusal.Reason
+		}
+		return first
+	case schemas.EventWriteResolved, schemas.EventClosed:
+		return first
+	case schemas.EventAnswer:
+		t.Text = strings.TrimSpace(t.Text + "\n\n" + e.Answer.Text)
+	case schemas.EventReceipt:
+		t.Receipts = append(t.Receipts, *e.Receipt)
+	case schemas.EventWriteRefused:
+		t.Refused = append(t.Refused, *e.Notice)
+	case schemas.EventWriteUnknown:
+		t.Unknown = e.Notice
+	case schemas.EventProposed:
+		if e.Proposal.Policy == "" {
+			t.Proposal = e.Proposal
+			return true
+		}
+	case schemas.EventTurnEnded:
+		if t.Outcome = e.End.Outcome; t.Outcome == schemas.TurnFailed || t.Outcome == schemas.TurnUnknown {
+			t.failure = e.End.Error
+		}
+		return true
+	}
+	return false
+}
