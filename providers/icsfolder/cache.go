@@ -4,6 +4,7 @@ import (
 	"context"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/assent/assent/providers/calendar/ics"
@@ -46,43 +47,34 @@ func (c *cache) documents(ctx context.Context, dir string) ([]*ics.Document, err
 	if err != nil {
 		return nil, err
 	}
-	documents := found.unreadable
-	for _, f := range found.files {
-		documents = append(documents, c.document(ctx, f, began))
-		if err := ctx.Err(); err != nil {
-			return nil, err
+	loaded := mapInParallel(ctx, found.files, func(f file) parsedFile { return c.load(ctx, f, began) })
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	clear(c.parsed)
+	documents := slices.Grow(found.unreadable, len(loaded))
+	for i, parsed := range loaded {
+		documents = append(documents, parsed.document)
+		if parsed.info != nil {
+			c.parsed[found.files[i].path] = parsed
 		}
 	}
-	c.forgetAllBut(found.files)
 	return documents, nil
 }
 
-func (c *cache) document(ctx context.Context, f file, listed time.Time) *ics.Document {
+// load leaves out the info of a result that must not be cached.
+func (c *cache) load(ctx context.Context, f file, listed time.Time) parsedFile {
 	if known, cached := c.parsed[f.path]; cached && unchanged(known.info, f.info) {
-		return known.document
+		return known
 	}
-	delete(c.parsed, f.path)
 	document, err := parseFile(ctx, f.path, c.options)
-	if err != nil {
-		return unreadable(f.path, err)
+	switch {
+	case err != nil:
+		return parsedFile{document: unreadable(f.path, err)}
+	case !settled(f.info, listed):
+		return parsedFile{document: document}
 	}
-	if settled(f.info, listed) {
-		c.parsed[f.path] = parsedFile{f.info, document}
-	}
-	return document
-}
-
-func (c *cache) forgetAllBut(files []file) {
-	if len(c.parsed) <= len(files) {
-		return // Stale entries are harmless, and bounded by the number of files.
-	}
-	kept := make(map[string]parsedFile, len(files))
-	for _, f := range files {
-		if known, cached := c.parsed[f.path]; cached {
-			kept[f.path] = known
-		}
-	}
-	c.parsed = kept
+	return parsedFile{f.info, document}
 }
 
 func parseFile(ctx context.Context, path string, options ics.Options) (*ics.Document, error) {

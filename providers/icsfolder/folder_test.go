@@ -92,6 +92,16 @@ func TestWhichFilesAreRead(t *testing.T) {
 	checkBusy(t, readDay(t, folder), hours(1, 2), hours(3, 4), hours(5, 6), hours(7, 8))
 }
 
+func TestEveryOneOfManyFilesIsRead(t *testing.T) {
+	const files = 301
+	folder, midnight := open(t, t.TempDir()), hours(0, 1).Start
+	at := func(minute int) time.Time { return midnight.Add(time.Duration(minute) * time.Minute) }
+	for n := range files {
+		write(t, folder, operation(n)+".ics", fileWith(calendar.Interval{Start: at(n), End: at(n + 1)}))
+	}
+	checkBusy(t, readDay(t, folder), calendar.Interval{Start: at(0), End: at(files)})
+}
+
 func TestWhatCannotBeReadIsAProblem(t *testing.T) {
 	for name, c := range map[string]struct {
 		file, cause string

@@ -69,44 +69,54 @@ func (l *listing) addFolder(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	l.entries += len(entries)
-	for _, entry := range entries {
-		if l.entries > MaxEntries {
-			return errTooLarge
-		}
-		path := filepath.Join(dir, entry.Name())
-		err := l.addEntry(ctx, path, entry)
+	if l.entries += len(entries); l.entries > MaxEntries {
+		return errTooLarge
+	}
+	for _, e := range mapInParallel(ctx, entries, func(named fs.DirEntry) entry { return examine(dir, named) }) {
+		err := l.addEntry(ctx, e)
 		if ctx.Err() != nil || errors.Is(err, errTooLarge) {
 			return errors.Join(ctx.Err(), err)
 		}
 		if err != nil {
-			l.unreadable = append(l.unreadable, unreadable(path, err))
+			l.unreadable = append(l.unreadable, unreadable(e.path, err))
 		}
 	}
 	return nil
 }
 
-func (l *listing) addEntry(ctx context.Context, path string, entry fs.DirEntry) error {
-	name := strings.ToLower(entry.Name())
-	isCalendar, hidden := strings.HasSuffix(name, ".ics"), strings.HasPrefix(name, ".")
-	mayBeFolder := entry.Type()&(fs.ModeDir|fs.ModeSymlink|fs.ModeIrregular) != 0
+// entry is what a name in a folder turns out to be. The zero value is of no interest.
+type entry struct {
+	file
+	isCalendar, isPacked bool
+	err                  error
+}
+
+func examine(dir string, named fs.DirEntry) entry {
+	name := strings.ToLower(named.Name())
+	hasSuffix := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
+	mayBeFolder := named.Type()&(fs.ModeDir|fs.ModeSymlink|fs.ModeIrregular) != 0
+	e := entry{file: file{path: filepath.Join(dir, named.Name())}, isCalendar: hasSuffix(".ics")}
 	switch {
 	case strings.HasPrefix(name, "._"), strings.HasPrefix(name, ".#"): // macOS metadata and editors' locks.
-		return nil
-	case !entry.IsDir() && slices.ContainsFunc(packedSuffixes, func(s string) bool { return strings.HasSuffix(name, s) }):
-		l.skip(path, "a calendar is not a plain .ics file; unpack, download or rename it, and remove the original")
-		return nil
-	case !isCalendar && (hidden || !mayBeFolder):
-		return nil
+		return entry{}
+	case !named.IsDir() && slices.ContainsFunc(packedSuffixes, hasSuffix):
+		e.isPacked = true
+	case e.isCalendar, mayBeFolder && !strings.HasPrefix(name, "."):
+		e.info, e.err = os.Stat(e.path)
 	}
-	info, err := os.Stat(path)
+	return e
+}
+
+func (l *listing) addEntry(ctx context.Context, e entry) error {
 	switch {
-	case err != nil:
-		return err
-	case info.IsDir():
-		return l.addFolder(ctx, path)
-	case isCalendar:
-		return l.addFile(file{path, info})
+	case e.isPacked:
+		l.skip(e.path, "a calendar is not a plain .ics file; unpack, download or rename it, and remove the original")
+	case e.info == nil:
+		return e.err
+	case e.info.IsDir():
+		return l.addFolder(ctx, e.path)
+	case e.isCalendar:
+		return l.addFile(e.file)
 	}
 	return nil
 }

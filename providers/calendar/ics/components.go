@@ -125,6 +125,8 @@ func componentName(text []byte) string {
 func (s *splitter) begin(number int, name string) error {
 	depth := len(s.open)
 	switch {
+	case strings.Contains(name, "\r"):
+		return &fault{number, "lines end in a bare carriage return; save the calendar with CRLF or LF line ends"}
 	case depth == 0 && name != ical.CompCalendar:
 		return outsideCalendar(number)
 	case depth > 0 && name == ical.CompCalendar, depth > 1 && name == ical.CompEvent, depth == maxNesting:

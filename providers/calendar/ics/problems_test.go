@@ -20,6 +20,7 @@ var brokenCases = []struct {
 }{
 	{"empty", "", "line 1: the calendar is empty", "Feb Apr"},
 	{"not a calendar", "<html>secret</html>", "line 1: expected BEGIN:VCALENDAR", "Feb Apr"},
+	{"bare returns", strings.ReplaceAll(file(event(nineToTen)), "\n", ""), "line 1: lines end in a bare", "Feb Apr"},
 	{"cut short", "BEGIN:VCALENDAR\r\n" + event(nineToTen), "line 1: this BEGIN has no END", "Feb Apr"},
 	{"lost BEGIN", file(strings.TrimPrefix(event(nineToTen), "BEGIN:VEVENT")), "line 4: a time stands outside", "Feb Apr"},
 	{"lost END", file("BEGIN:VTODO\r\n", event(nineToTen)), "line 3: an END is missing", "Feb Apr"},
