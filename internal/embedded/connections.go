@@ -8,7 +8,7 @@ import (
 )
 
 // connections collects what Temporal's services dial to each other. They leave it open when they
-// stop, which would keep the stopped server's memory alive for the life of the process.
+// stop, and each open connection keeps goroutines running for the life of the process.
 type connections struct {
 	dialled sync.Map // set of *grpc.ClientConn
 }
