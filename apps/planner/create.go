@@ -135,7 +135,7 @@ func (p *planner) writeError(ctx context.Context, action string, err error) erro
 		return slotTaken()
 	case errors.Is(err, calendar.ErrForbidden):
 		p.log().WarnContext(ctx, "the calendar refuses new events", "error", err)
-		return agent.Refuse(schemas.CodeForbidden, "The calendar does not allow new events, so this one was not added. Tell the user. Once they have restored access, read it again and propose a time.")
+		return agent.Refuse(schemas.CodeForbidden, "The calendar refuses the event, so it was not added. Tell the user to check that it can be read and written. Once they have, read it again and propose a time.")
 	default:
 		return p.withoutNames(ctx, action, err)
 	}
