@@ -45,7 +45,7 @@ func (r *reading) takeHours(earlier hours) (named hours, exact bool) {
 	switch {
 	case m != nil && part == hours{} && named == hours{}:
 		return anyTime, false
-	case named.hasFrom && named.hasUntil && named.until <= named.from:
+	case named.hasUntil && named.until <= named.from:
 		r.fail("the end is not after the start")
 	}
 	return named.over(part), exact

@@ -16,7 +16,7 @@ var (
 		can could would will should like want wants need needs wish hope have has get go going take do fit squeeze make try about how what what's
 		find look looks looking check see pick choose suggest plan schedule book add put create set up block out reserve arrange
 		time times slot slots window spot gap event calendar diary free available open good best nice first earliest
-		quick short sometime somewhere starting start lasting outside outdoors weather forecast stays stay says shows
+		quick short something sometime somewhere starting start lasting outside outdoors weather forecast stays stay says shows
 		instead actually rather maybe change into one which works suits suitable possible hmm oh well great perfect`)
 	// joiners may stand inside a title, as in "walk in the park".
 	joiners = wordSet(`a the my to in at on and of for`)
@@ -34,7 +34,7 @@ var (
 
 	quotedTitle = regexp.MustCompile(`(?i)(?:\b(?:called|named|titled|(?:call|name|title) it) )?(?:"([^"]+)"|\B'([^']+)'\B)`)
 	calledTitle = regexp.MustCompile(`(?i)\b(?:called|named|titled|(?:call|name|title) it) (.+?)( (?:today|tomorrow|tonight|instead|on|at|for|after|before|between|from)\b|[,.;!?]|$)`)
-	scheduling  = pattern(`plan|schedule|book|add|put|create|block|reserve|arrange|time for|slot for|make it`)
+	scheduling  = pattern(`plan|schedule|book|add|put|create|block|reserve|arrange|time for|slot for|make it an?|find an?`)
 	token       = regexp.MustCompile(`[\p{L}\p{N}][\p{L}\p{M}\p{N}':/-]*|[|,.;!?]`)
 )
 
@@ -63,7 +63,7 @@ func (r *reading) takeNamedTitle() string {
 // takeTitle runs last, and accounts for every word that is left. One phrase may be the title,
 // if it names a known activity or the message is plainly about scheduling; any other fails the reading.
 func (r *reading) takeTitle(named string, expected bool) string {
-	expected = expected || scheduling.MatchString(r.rest)
+	expected = named == "" && (expected || scheduling.MatchString(r.rest))
 	var title string
 	for _, phrase := range phrases(token.FindAllString(r.rest, -1)) {
 		text := strings.Join(phrase, " ")

@@ -74,7 +74,7 @@ var (
 	mustBeFree = pattern(`(?:not busy|no conflicts?|nothing (?:on|scheduled))`)
 	question   = pattern(`(?:am i|when am i) (?:free|busy|available)|(?:will it|is it going to) (?:rain|be)|what(?:'s| is) (?:on|the (?:weather|forecast)(?: like)?)`)
 	lookAgain  = pattern(`(?:try|look|check) again`)
-	no         = regexp.MustCompile(`(?i)^\W*(?:no|nope|nah|not now|never ?mind|forget it|cancel(?: it| that)?|(?:do not|don't)(?: add| book)(?: it| that)?)\b(?:\W+(?:do not|don't)(?: add| book)?(?: it| that)?\b)?`)
+	no         = regexp.MustCompile(`(?i)^\W*(?:no|nope|nah|not now|never ?mind|forget it)\b|\b(?:cancel|(?:do not|don't)(?: add| book)?)(?: (?:it|that)\b|\W*$)`)
 	yes        = pattern(`yes|yeah|yep|ok|okay|sure|go ahead|sounds good|(?:do|add|book) (?:it|that)`)
 	thanks     = pattern(`thanks|thank you`)
 	dotted     = regexp.MustCompile(`(?i)([\d ][ap])\.m\b\.?`)
@@ -95,8 +95,12 @@ func understand(said script.Said, earlier wish) (meaning, error) {
 	heard := meaning{no: r.takeAll(no), yes: r.takeAll(yes), thanks: r.takeAll(thanks)}
 	told.date = r.takeDate(said.At)
 	told.length = r.takeLength()
-	told.hours, told.exact = r.takeHours(earlier.hours)
-	told.title = r.takeTitle(title, told.length != 0 || earlier.title == "" && !earlier.date.IsZero())
+	var sameDay hours
+	if told.date.IsZero() {
+		sameDay = earlier.hours
+	}
+	told.hours, told.exact = r.takeHours(sameDay)
+	told.title = r.takeTitle(title, earlier.title == "" && (told.length != 0 || !earlier.date.IsZero()))
 
 	heard.asks = told != wish{} || asked || wantsDry || again
 	if asked || told.title != "" && !told.date.IsZero() && earlier.title != "" {
