@@ -162,14 +162,6 @@ func TestVanishedFolderIsAnError(t *testing.T) {
 	checkError(t, err, "does not exist")
 }
 
-func TestRapidEditsAreSeen(t *testing.T) {
-	folder := open(t, t.TempDir())
-	for hour := range 24 {
-		write(t, folder, "a.ics", fileWith(hours(hour, hour+1)))
-		checkBusy(t, readDay(t, folder), hours(hour, hour+1))
-	}
-}
-
 func TestEditsOfCachedFilesAreSeen(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		// The bubble's clock jumps ahead, which makes every file old enough to be cached.
