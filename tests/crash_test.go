@@ -1,0 +1,3 @@
+package tests
+const victimVariable = "X"
+func runVictim() error { return nil }
