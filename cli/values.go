@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/assent/assent/schemas"
+)
+
+// Path is a flag that names a file or folder, held as an absolute path. A leading ~ is the home
+// folder, and a relative path in the settings file starts from that file's folder.
+type Path string
+
+// Set implements pflag.Value.
+func (p *Path) Set(text string) error {
+	switch {
+	case text == "":
+		return errors.New("the path is empty: name a file or folder")
+	case inHome(text):
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return fmt.Errorf("%s cannot be found, since %w: give the whole path", text, err)
+		}
+		text = filepath.Join(home, text[1:])
+	}
+	absolute, err := filepath.Abs(text)
+	*p = Path(absolute)
+	return err
+}
+
+// String implements pflag.Value.
+func (p *Path) String() string { return string(*p) }
+
+// Type implements pflag.Value.
+func (*Path) Type() string { return "path" }
+
+func inHome(path string) bool { return path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/") }
+
+// name is a user's id or a conversation's key.
+type name string
+
+func (n *name) Set(text string) error {
+	if text == "" || len(text) > schemas.MaxNameBytes || !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
+		return fmt.Errorf("a name must be 1 to %d bytes of text, with no control characters", schemas.MaxNameBytes)
+	}
+	*n = name(text)
+	return nil
+}
+
+func (n *name) String() string { return string(*n) }
+func (*name) Type() string     { return "name" }
+
+// location is a point on Earth, written as a profile holds it.
+type location struct{ latitude, longitude string }
+
+func (l *location) Set(text string) (err error) {
+	parts := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	if len(parts) != 2 {
+		return fmt.Errorf("%q is not a location: give LAT,LON in decimal degrees, such as 48.8566,2.3522", text)
+	}
+	if l.latitude, err = degrees("latitude", parts[0], 90); err != nil {
+		return err
+	}
+	l.longitude, err = degrees("longitude", parts[1], 180)
+	return err
+}
+
+func degrees(what, text string, limit float64) (string, error) {
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsNaN(value) || math.Abs(value) > limit {
+		return "", fmt.Errorf("the %s %q is not a number from -%[3]v to %[3]v: give LAT,LON in decimal degrees, such as 48.8566,2.3522", what, text, limit)
+	}
+	return strconv.FormatFloat(value, 'f', -1, 64), nil
+}
+
+func (l *location) String() string { return strings.Trim(l.latitude+","+l.longitude, ",") }
+func (*location) Type() string     { return "location" }
+
+// retention is a long duration.
+type retention struct {
+	text     string
+	duration time.Duration
+}
+
+const (
+	day           = 24 * time.Hour
+	year          = 365 * day
+	longestPeriod = 200 * year
+)
+
+var periodUnits = map[string]time.Duration{
+	"h": time.Hour, "hour": time.Hour, "hours": time.Hour,
+	"d": day, "day": day, "days": day, "y": year, "year": year, "years": year,
+}
+
+func (r *retention) Set(text string) error {
+	period := strings.ToLower(strings.TrimSpace(text))
+	number := strings.TrimRightFunc(period, unicode.IsLetter)
+	count, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	length := count * float64(periodUnits[period[len(number):]])
+	if inRange := length >= float64(time.Hour) && length <= float64(longestPeriod); err != nil || !inRange {
+		return fmt.Errorf("%q is not a period from 1h to 200y: give hours, days or years, such as 72h, 90d or 10y", text)
+	}
+	*r = retention{text: text, duration: time.Duration(length)}
+	return nil
+}
+
+func (r *retention) String() string { return r.text }
+func (*retention) Type() string     { return "period" }
