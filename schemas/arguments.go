@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -134,6 +135,9 @@ func (p *Parameters) Bind(arguments string, user User) (Bound, *Error) {
 		return Bound{}, Errorf(CodeInvalidArguments, "The arguments are %v. Send one JSON object.", err)
 	}
 	bound := Bound{Ignored: p.dropTrusted(values)}
+	if !numbersInRange(values) {
+		return bound, Errorf(CodeInvalidArguments, "The arguments hold a number that is too large or too small to be meant.")
+	}
 	applyDefaults(p.schema, values)
 	if err := p.schema.Validate(values); err != nil {
 		return bound, Errorf(CodeInvalidArguments, "The arguments do not fit the tool's schema: %s.", violations(err))
@@ -160,6 +164,8 @@ func (p *Parameters) dropTrusted(values object) (ignored []string) {
 	return ignored
 }
 
+var jsonLiteral = regexp.MustCompile(`^(true|false|-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d{1,2})?)$`)
+
 func (p *Parameters) fillTrusted(values object, user User) *Error {
 	var missing []string
 	for _, field := range p.trusted {
@@ -179,7 +185,7 @@ func (p *Parameters) fillTrusted(values object, user User) *Error {
 			}
 		case !field.literal:
 			values[field.name] = value
-		case json.Valid([]byte(value)):
+		case jsonLiteral.MatchString(value):
 			values[field.name] = json.RawMessage(value)
 		default:
 			missing = append(missing, "valid "+field.source)
@@ -215,6 +221,21 @@ func decodeObject(text []byte) (object, error) {
 		return nil, errors.New("not a JSON object")
 	}
 	return values, nil
+}
+
+// hugeExponent matches numbers that the validator would spend seconds expanding into digits.
+var hugeExponent = regexp.MustCompile(`[eE][+-]?0*[1-9]\d{3}`)
+
+func numbersInRange(value any) bool {
+	switch value := value.(type) {
+	case json.Number:
+		return !hugeExponent.MatchString(string(value))
+	case []any:
+		return !slices.ContainsFunc(value, func(item any) bool { return !numbersInRange(item) })
+	case object:
+		return numbersInRange(slices.Collect(maps.Values(value)))
+	}
+	return true
 }
 
 // applyDefaults fills in absent optional properties. Models write null for "not given", so null

@@ -6,8 +6,8 @@ import (
 )
 
 var (
-	wordBreaks = regexp.MustCompile(`[\s.,!]+`)
-	wholeYes   = regexp.MustCompile(`^(please )?((yes|y|yeah|yep|yup|ok|okay|sure|approved?|confirm(ed)?|proceed|go ahead|go for it|sounds good|looks good|(add|do|book|send) it) )+(please |thanks |thank you )*$`)
+	wordBreaks = regexp.MustCompile(`[\s\p{Zs}.,!]+`)
+	wholeYes   = regexp.MustCompile(`^(please )?((yes|y|yeah|yep|yup|ok|okay|sure|approved?|confirm(ed)?|proceed|go ahead|go for it|sounds good|looks good|(add|do|book|send) it) (please |thanks |thank you )*)+$`)
 )
 
 // IsYes reports whether a message is wholly a yes, such as "yes", "Yes, add it." or "go ahead".

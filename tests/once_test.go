@@ -113,7 +113,9 @@ func TestAPanicInExecuteIsUnknown(t *testing.T) {
 	var b bank
 	refund := b.refund(0)
 	refund.Lookup = nil
-	refund.Execute = func(context.Context, agent.Operation, refundArguments) (payment, error) { panic("after the commit, perhaps") }
+	refund.Execute = func(context.Context, agent.Operation, refundArguments) (payment, error) {
+		panic("after the commit, perhaps")
+	}
 	r := newRig(t, refunder(refund))
 	turn, err := r.Approve(r.ctx, r.propose())
 	wantCode(t, err, schemas.CodeOutcomeUnknown)
@@ -233,15 +235,29 @@ func TestAResetToAnyPointWritesNothingMore(t *testing.T) {
 	}
 }
 
-func TestApprovingAgainAfterAResetFindsTheFirstWrite(t *testing.T) {
-	var b bank
-	r := newRig(t, refunder(b.refund(0)))
-	proposal := r.propose()
-	r.approve(proposal)
-	r.reset(r.completedTasks()[2], enums.RESET_REAPPLY_EXCLUDE_TYPE_SIGNAL)
-	r = r.redeploy(refunder(b.refund(0)))
-	// The approval that woke the third task is before the reset point, and so is still there.
-	r.waitFor(schemas.EventReceipt, 0)
-	equal(t, "reports", reports(r.events()), []string{"lookup done"})
-	equal(t, "requests", b.requested(), 1)
+func TestApprovingAgainAfterAReset(t *testing.T) {
+	for name, c := range map[string]struct {
+		approvedBefore bool
+		want           []string
+	}{
+		"finds the first write":   {true, []string{"lookup done"}},
+		"writes if there is none": {false, []string{"lookup absent", "execute done"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var b bank
+			r := newRig(t, refunder(b.refund(0)))
+			proposal := r.propose()
+			// A refused decision gives the reset a point between the proposal and its approval.
+			_, err := r.Reject(r.ctx, &schemas.Proposal{ID: "another"})
+			wantCode(t, err, schemas.CodeStale)
+			tasks := r.completedTasks()
+			if c.approvedBefore {
+				r.approve(proposal)
+			}
+			r.reset(tasks[len(tasks)-1], enums.RESET_REAPPLY_EXCLUDE_TYPE_SIGNAL)
+			r.waitFor(schemas.EventRunReset, 0)
+			equal(t, "reports", reports(r.approve(proposal).Events), c.want)
+			equal(t, "requests", b.requested(), 1)
+		})
+	}
 }

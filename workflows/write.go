@@ -64,12 +64,13 @@ func (c *conversation) lookupIsDue() bool {
 
 func (c *conversation) mayTryAgain() bool {
 	write := c.State.Write
-	if write.Last.Outcome != schemas.OutcomeAbsent || write.Refused || write.Accepted || write.Attempts >= maxAttempts {
+	switch {
+	case write.Last.Outcome != schemas.OutcomeAbsent || write.Refused || write.Accepted || write.Attempts >= maxAttempts:
 		return false
-	}
-	if write.Attempts == 0 {
-		// Approved after a reset. Execute goes ahead only if the consent was given in this run.
-		return true
+	case write.Approval.Run != c.State.Run:
+		return false // A reset run may look up, but not execute, under consent given before it.
+	case write.Attempts == 0:
+		return true // The user approved afresh after a reset.
 	}
 	return c.now().Add(write.Proposal.Timeout).Before(write.ApprovedAt.Add(write.Proposal.DedupesFor))
 }

@@ -5,8 +5,10 @@ import (
 	"errors"
 
 	commonpb "go.temporal.io/api/common/v1"
+	failurepb "go.temporal.io/api/failure/v1"
 	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/temporal"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/assent/assent/internal/keys"
 )
@@ -21,7 +23,16 @@ func (c *Codec) DataConverter() converter.DataConverter {
 
 // FailureConverter returns a converter that encrypts error messages and stack traces too.
 func (c *Codec) FailureConverter() converter.FailureConverter {
-	return temporal.NewDefaultFailureConverter(temporal.DefaultFailureConverterOptions{DataConverter: c.DataConverter(), EncodeCommonAttributes: true})
+	options := temporal.DefaultFailureConverterOptions{DataConverter: c.DataConverter(), EncodeCommonAttributes: true}
+	return failureConverter{temporal.NewDefaultFailureConverter(options)}
+}
+
+type failureConverter struct{ converter.FailureConverter }
+
+// FailureToError works on a copy. The SDK decrypts in place, and would then record a local
+// activity's failure in the clear.
+func (f failureConverter) FailureToError(failure *failurepb.Failure) error {
+	return f.FailureConverter.FailureToError(proto.CloneOf(failure))
 }
 
 type dataConverter struct {
