@@ -235,6 +235,28 @@ func TestAResetToAnyPointWritesNothingMore(t *testing.T) {
 	}
 }
 
+func TestAResetDuringAnAttemptDoesNotSendItAgain(t *testing.T) {
+	var b bank
+	begun := make(chan struct{})
+	commitAndHang := func(ctx context.Context, send func() error) error {
+		err := send()
+		close(begun)
+		<-ctx.Done()
+		return errors.Join(err, ctx.Err())
+	}
+	r := newRig(t, withPolicy(refunder(assenttest.WithFaults(b.refund(0), commitAndHang))))
+	r.submit(starter.Request{Kind: schemas.InputMessage, Text: "Refund me."})
+	<-begun
+	// A refused decision gives the reset a point in the middle of the attempt.
+	_, err := r.Reject(r.ctx, &schemas.Proposal{ID: "another"})
+	wantCode(t, err, schemas.CodeStale)
+	tasks := r.completedTasks()
+	r.reset(tasks[len(tasks)-1])
+	r.waitFor(schemas.EventReceipt, 0)
+	equal(t, "reports", reports(r.events()), []string{"execute unknown", "lookup done"})
+	equal(t, "requests", b.requested(), 1)
+}
+
 func TestApprovingAgainAfterAReset(t *testing.T) {
 	for name, c := range map[string]struct {
 		approvedBefore bool

@@ -77,7 +77,7 @@ func (p *planner) newSchedule(busy []calendar.Interval, problems []string, zone 
 		Events: []BusyTime{}, FreeWindows: []Span{}, Rain: []Hour{}, DryWindows: []Span{}, Candidates: []Span{}, Cut: map[string]int{},
 	}
 	if len(busy) > maxEvents {
-		schedule.Problems = append(problems, fmt.Sprintf("the window has more than %d busy times: ask for a shorter one", maxEvents))
+		schedule.Problems = append(schedule.Problems, fmt.Sprintf("the window has more than %d busy times: ask for a shorter one", maxEvents))
 	}
 	for _, span := range spansOf(shorten(schedule.Cut, "events", busy, maxEvents), zone) {
 		schedule.Events = append(schedule.Events, BusyTime{Span: span, Busy: true})

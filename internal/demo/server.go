@@ -20,12 +20,15 @@ import (
 const (
 	// ModelName is the stand-in model's name.
 	ModelName = "demo-stand-in"
-	// Timezone, Latitude and Longitude make up the sample profile, as its values are written.
+	// FirstMessage is the request that the sample calendar and forecast are made for.
+	FirstMessage = "Find 30 minutes for a walk tomorrow after 4 p.m., when I'm free and it's dry."
+)
+
+// The sample profile, as its values are written.
+const (
 	Timezone  = "Asia/Dubai"
 	Latitude  = "25.2048"
 	Longitude = "55.2708"
-	// FirstMessage is the request that the sample calendar and forecast are made for.
-	FirstMessage = "Find 30 minutes for a walk tomorrow after 4 p.m., when I'm free and it's dry."
 )
 
 const (

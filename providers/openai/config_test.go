@@ -45,7 +45,7 @@ func TestBaseURLs(t *testing.T) {
 		"https://openrouter.ai/":                    "m https://openrouter.ai/api/v1/chat/completions",
 		"https://generativelanguage.googleapis.com": "m https://generativelanguage.googleapis.com/v1beta/openai/chat/completions",
 		"https://notopenrouter.ai":                  "m https://notopenrouter.ai/chat/completions",
-		" http://localhost/v1/chat/completions\n":   "m http://localhost/v1/chat/completions",
+		" http://localhost/v1/chat/completions\n":   "m http://localhost/v1/chat/completions", //nolint:gocritic // As pasted, with spaces.
 		"http://localhost/llm/?team=a":              "m http://localhost/llm/chat/completions?team=a",
 		"https://acme.openai.azure.com/openai/deployments/prod/chat/completions?api-version=2024-10-21": "prod https://acme.openai.azure.com/openai/v1/chat/completions",
 	} {

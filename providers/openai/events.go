@@ -90,7 +90,7 @@ func (f *eventFilter) end() error {
 }
 
 func couldStartEvent(text string) bool {
-	return strings.HasPrefix("data", text) || strings.HasPrefix("event", text)
+	return strings.HasPrefix("data", text) || strings.HasPrefix("event", text) //nolint:gocritic // The text is the prefix.
 }
 
 // rawStream is either of go-openai's streams.

@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	// DefaultURL is the free endpoint, and CommercialURL the one that takes an API key.
-	DefaultURL    = "https://api.open-meteo.com/v1/forecast"
+	// DefaultURL is the free endpoint.
+	DefaultURL = "https://api.open-meteo.com/v1/forecast"
+	// CommercialURL is the endpoint that takes an API key.
 	CommercialURL = "https://customer-api.open-meteo.com/v1/forecast"
 	// Attribution is the credit that the licence asks for wherever the data is shown.
 	Attribution = "Weather data by Open-Meteo.com (https://open-meteo.com/), CC BY 4.0"

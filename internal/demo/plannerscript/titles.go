@@ -91,7 +91,7 @@ func phrases(tokens []string) [][]string {
 	for i, word := range tokens {
 		switch {
 		case joiners(word):
-		case filler(word) || strings.Contains("|,.;!?", word):
+		case filler(word) || strings.Trim(word, "|,.;!?") == "":
 			end = -1
 		case end >= 0:
 			found[len(found)-1] = append(found[len(found)-1], tokens[end:i+1]...)
