@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -14,6 +15,8 @@ import (
 	"github.com/assent/assent/cli/internal/screen"
 	"github.com/assent/assent/schemas"
 )
+
+const profileAdvice = "The profile is set with --timezone ZONE and --location LAT,LON"
 
 func (p *program) callCommand() *cobra.Command {
 	var agentName string
@@ -57,6 +60,9 @@ func (p *program) call(ctx context.Context, agentName, tool, arguments string) e
 		return err
 	}
 	result, err := runRead(ctx, handler, user, arguments)
+	if errors.Is(err, schemas.CodeProfileMissing) {
+		err = fmt.Errorf("%w\n%s", err, profileAdvice)
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", tool, err)
 	}
@@ -89,9 +95,6 @@ func runRead(ctx context.Context, handler *agent.Handler, user agent.User, argum
 		slog.Warn("trusted fields come from the profile, such as --timezone and --location, so these were ignored", "fields", bound.Ignored)
 	}
 	if refusal != nil {
-		if refusal.Code == schemas.CodeProfileMissing {
-			return nil, fmt.Errorf("%w\nThe profile is set with --timezone ZONE and --location LAT,LON", refusal)
-		}
 		return nil, refusal
 	}
 	ctx, stop := context.WithTimeout(ctx, handler.Spec.Timeout)

@@ -1,9 +1,16 @@
 package cli
 
-import "github.com/assent/assent/cli/internal/screen"
+import (
+	"fmt"
 
-// aside tells the user something on standard error, apart from the command's result.
-func (p *program) aside(text string) { screen.New(p.stderr).Say(screen.Plain, "", text) }
+	"github.com/assent/assent/cli/internal/screen"
+)
+
+// aside tells the user something on standard error, apart from the command's result. It is not
+// wrapped, since it may hold a path or a command to copy.
+func (p *program) aside(text string) {
+	_, _ = fmt.Fprintln(p.stderr, screen.Clean(text)) // There is nowhere left to report a failure.
+}
 
 func writeJSONLines[T any](p *program, values []T) error {
 	for _, value := range values {

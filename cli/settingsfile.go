@@ -106,7 +106,8 @@ func parsePairs(content []byte) (pairs []*ast.MappingValueNode, err error) {
 	if err != nil || !utf8.Valid(text) {
 		return nil, errors.New("1: the file is not UTF-8 text: save it as UTF-8")
 	}
-	file, err := parser.ParseBytes(text, 0)
+	// Settings copied from a web page come with no-break spaces, which YAML does not count as spaces.
+	file, err := parser.ParseBytes(bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" ")), 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
 		return nil, fmt.Errorf("%d: %s: %s", syntax.GetToken().Position.Line, syntax.GetMessage(), fileLayout)
 	} else if err != nil {

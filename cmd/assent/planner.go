@@ -1,9 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"net/url"
 	"os"
 	"strings"
 	"time"
@@ -101,7 +101,10 @@ func (standInForecast) Attribution() string {
 }
 
 func (s *plannerSetup) intro(env cli.Env) cli.Intro {
-	forecast := cmp.Or(s.forecastURL, "Open-Meteo")
+	forecast := "Open-Meteo"
+	if endpoint, err := url.Parse(s.forecastURL); err == nil && endpoint.Host != "" {
+		forecast = endpoint.Host // The rest may hold a key.
+	}
 	switch {
 	case s.inventsForecast(env):
 		forecast = "a stand-in for the demo, with invented figures"

@@ -18,6 +18,8 @@ func Moment(t time.Time, zone *time.Location) string {
 // Took gives a duration as precisely as a person cares about it.
 func Took(d time.Duration) string {
 	switch {
+	case d < time.Millisecond:
+		return "<1 ms"
 	case d < time.Second:
 		return fmt.Sprintf("%d ms", d.Milliseconds())
 	case d < time.Minute:

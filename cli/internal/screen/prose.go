@@ -15,6 +15,8 @@ type prose struct {
 	open bool
 }
 
+func (p prose) begun() bool { return p.open || p.word != "" }
+
 // Prose adds to the model's words. Any other output ends the paragraph.
 func (s *Screen) Prose(text string) {
 	s.prose.width = max(s.width()-gutterWidth, 0)

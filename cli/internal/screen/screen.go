@@ -109,7 +109,7 @@ func (s *Screen) Typed() { s.spaced = false }
 
 // Status shows a passing line on a terminal, until the next output.
 func (s *Screen) Status(text string) {
-	if s.terminal == nil || s.prose.open || text == s.status {
+	if s.terminal == nil || s.prose.begun() || text == s.status {
 		return
 	}
 	s.Settle()

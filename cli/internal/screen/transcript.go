@@ -1,7 +1,6 @@
 package screen
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -24,8 +23,7 @@ type Transcript struct {
 	own string
 	// proposedCall is the call behind the last proposal.
 	proposedCall string
-	// credits holds the attributions that this turn has shown.
-	credits []string
+	credits      credits
 }
 
 // Sent notes an input of this client's, which the user has already seen.
@@ -87,11 +85,12 @@ func (t *Transcript) recap(events []schemas.Event) {
 		switch e.Type {
 		case schemas.EventProposed:
 			t.Follow(*e.Proposal)
+			t.showCredits()
 			if slices.ContainsFunc(events, func(later schemas.Event) bool { return decides(later, e.Proposal.ID) }) {
 				t.Note("Proposed: " + e.Proposal.Summary)
 			}
 		case schemas.EventToolResult:
-			t.credit(e.Result.Output)
+			t.credits.note(e.Result.Output)
 		case schemas.EventWriteUnknown:
 			t.Note("The outcome was unknown.")
 		default:
@@ -110,20 +109,9 @@ func (t *Transcript) result(result schemas.ToolResult) {
 	switch {
 	case result.Error == nil && !result.StartedAt.IsZero():
 		t.Note(fmt.Sprintf("%s (%s)", result.Tool, Took(result.Took)))
-		t.credit(result.Output)
+		t.credits.note(result.Output)
 	case result.Error != nil && result.CallID != t.proposedCall && result.Error.Code != schemas.CodeCancelled:
 		t.Say(Warning, "· ", result.Tool+": "+result.Error.Message)
-	}
-}
-
-// credit shows, once in a turn, the attribution that a result carries for its data.
-func (t *Transcript) credit(output json.RawMessage) {
-	var result struct {
-		Attribution string `json:"attribution"`
-	}
-	if json.Unmarshal(output, &result) == nil && result.Attribution != "" && !slices.Contains(t.credits, result.Attribution) {
-		t.credits = append(t.credits, result.Attribution)
-		t.Note(result.Attribution)
 	}
 }
 
@@ -135,7 +123,8 @@ var endings = map[schemas.Code]string{
 }
 
 func (t *Transcript) end(end schemas.TurnEnd) {
-	t.answer, t.credits = answer{}, nil
+	t.showCredits()
+	t.answer, t.credits = answer{}, credits{}
 	var ending string
 	if end.Error != nil {
 		ending = endings[end.Error.Code]

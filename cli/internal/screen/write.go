@@ -10,6 +10,7 @@ import (
 func (t *Transcript) writeEvent(e schemas.Event) {
 	switch e.Type {
 	case schemas.EventProposed:
+		t.showCredits()
 		t.Proposal(*e.Proposal)
 	case schemas.EventApproved:
 		t.approval(e)
