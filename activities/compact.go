@@ -25,7 +25,7 @@ const (
 // of what the context leaves beside the prompt and the tools.
 func (m modelCall) room() int {
 	settings := m.snapshot.Transcript.Settings
-	window := cmp.Or(m.agent.ContextTokens, defaultContextTokens) * bytesPerToken
+	window := cmp.Or(m.contextTokens, defaultContextTokens) * bytesPerToken
 	fixed := len(settings.Prompt)
 	for _, tool := range settings.Tools {
 		fixed += len(tool.Description) + len(tool.Parameters)
@@ -54,7 +54,7 @@ func (m modelCall) compact(ctx context.Context, removed int) (*schemas.Compactio
 	old.Entries = old.Entries[:removed]
 	for {
 		request := agent.Request{System: summaryPrompt, Messages: []schemas.Message{{Role: schemas.RoleUser, Text: m.asText(old)}}}
-		response, err := m.agent.Model.Generate(ctx, request, func(string) {})
+		response, err := m.model.Generate(ctx, request, func(string) {})
 		switch {
 		case err == nil && strings.TrimSpace(response.Text) == "":
 			return nil, errors.New("it gave an empty summary of the earlier conversation")

@@ -50,13 +50,19 @@ func (a *Activities) Model(ctx context.Context, ref schemas.TranscriptRef) (sche
 	if err != nil {
 		return retryOrFail(ctx, schemas.ModelResult{}, err)
 	}
+	model, fallback := config.Model, config.Fallback
+	if snapshot.State.Turn.FellBack && fallback != nil {
+		model, fallback = fallback, nil
+	}
 	var result schemas.ModelResult
-	if settings := config.Settings(user); settings.Hash() != snapshot.Transcript.SettingsHash {
+	settings := config.Settings(user)
+	if settings.Model = model.Name(); settings.Hash() != snapshot.Transcript.SettingsHash {
 		result.Settings, snapshot.Transcript.Settings = &settings, settings
 	}
-	call := modelCall{bus: &a.link.Bus, agent: config, snapshot: snapshot}
+	call := modelCall{bus: &a.link.Bus, model: model, contextTokens: config.ContextTokens, snapshot: snapshot}
 	result.Answer, result.Compaction, err = call.run(ctx)
 	if err != nil {
+		result.Answer, result.HasFallback = nil, fallback != nil && !errors.Is(err, schemas.CodeOverBudget)
 		return retryOrFail(ctx, result, err)
 	}
 	return result, nil
@@ -66,6 +72,10 @@ func (a *Activities) Model(ctx context.Context, ref schemas.TranscriptRef) (sche
 func retryOrFail(ctx context.Context, result schemas.ModelResult, err error) (schemas.ModelResult, error) {
 	if ctx.Err() != nil {
 		return result, context.Cause(ctx)
+	}
+	if spent, ok := errors.AsType[*schemas.Error](err); ok && spent.Code == schemas.CodeOverBudget {
+		result.Error = spent
+		return result, nil
 	}
 	failure := classify(err)
 	if failure.Kind == agent.Transient && activity.GetInfo(ctx).Attempt < modelAttempts && failure.RetryAfter <= longestRetryWait {
@@ -84,9 +94,10 @@ func classify(err error) *agent.ModelError {
 
 // modelCall is one attempt at a step.
 type modelCall struct {
-	bus      *bus.Bus
-	agent    *agent.Compiled
-	snapshot schemas.Snapshot
+	bus           *bus.Bus
+	model         agent.Model
+	contextTokens int
+	snapshot      schemas.Snapshot
 }
 
 // run returns an answer, a compaction or an error.
@@ -96,7 +107,7 @@ func (m modelCall) run(parent context.Context) (*schemas.Answer, *schemas.Compac
 	defer cancel()
 	answer, compaction, err := m.answerOrCompact(ctx)
 	if err != nil && ctx.Err() != nil && parent.Err() == nil {
-		err = &agent.ModelError{Kind: agent.Permanent, Err: fmt.Errorf("the turn reached its limit of %s", budget)}
+		err = schemas.OverBudget(budget.String())
 	}
 	return answer, compaction, err
 }
@@ -121,7 +132,7 @@ func (m modelCall) answer(ctx context.Context) (*schemas.Answer, error) {
 	seq, started := m.snapshot.State.Seq, time.Now()
 	answer := &schemas.Answer{Attempt: int(activity.GetInfo(ctx).Attempt)}
 	conversation := conversationID(ctx)
-	response, err := m.agent.Model.Generate(ctx, agent.NewRequest(m.snapshot.Transcript), func(text string) {
+	response, err := m.model.Generate(ctx, agent.NewRequest(m.snapshot.Transcript), func(text string) {
 		if ctx.Err() == nil && shown.Len() < schemas.MaxAnswerBytes {
 			m.bus.Publish(conversation, bus.Notice{Live: &schemas.Live{Seq: seq, Attempt: answer.Attempt, Offset: shown.Len(), Text: text}})
 			shown.WriteString(text)

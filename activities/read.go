@@ -40,6 +40,9 @@ func (a *Activities) call(ctx context.Context, input schemas.CallInput, kind sch
 	result := schemas.ToolResult{CallID: input.Call.ID, Tool: input.Call.Tool}
 	t, err := a.tool(ctx, input.Agent, input.Call.Tool, kind, input.User)
 	if err == nil {
+		if result.Error = t.agent.CheckOffered(t.Spec.Name, t.user); result.Error != nil {
+			return result, nil
+		}
 		bound, invalid := t.Parameters.Bind(input.Call.Arguments, t.user)
 		if result.Ignored, result.Error = bound.Ignored, invalid; invalid != nil {
 			return result, nil

@@ -15,6 +15,7 @@ const (
 	EventConfigured     EventType = "configured"      // Settings
 	EventMessage        EventType = "message"         // Message; starts a turn
 	EventAnswer         EventType = "answer"          // Answer
+	EventFellBack       EventType = "fell_back"       // Failure; the fallback model has the rest of the turn
 	EventToolResult     EventType = "tool_result"     // Result
 	EventProposed       EventType = "proposed"        // Proposal
 	EventApproved       EventType = "approved"        // Approval
@@ -47,6 +48,7 @@ type Event struct {
 	Settings   *Settings    `json:"settings,omitempty"`
 	Message    *UserMessage `json:"message,omitempty"`
 	Answer     *Answer      `json:"answer,omitempty"`
+	Failure    *Error       `json:"failure,omitempty"`
 	Result     *ToolResult  `json:"result,omitempty"`
 	Proposal   *Proposal    `json:"proposal,omitempty"`
 	Approval   *Approval    `json:"approval,omitempty"`
@@ -78,14 +80,13 @@ type UserMessage struct {
 
 // Answer is what one model call produced.
 type Answer struct {
-	Text   string          `json:"text,omitempty"`
-	Calls  []Call          `json:"calls,omitempty"`
-	Opaque json.RawMessage `json:"opaque,omitempty"`
-	Usage  Usage           `json:"usage,omitzero"`
-	// Model is set when a fallback answered in place of the configured model.
-	Model   string        `json:"model,omitempty"`
-	Attempt int           `json:"attempt"`
-	Took    time.Duration `json:"took"`
+	Text    string          `json:"text,omitempty"`
+	Calls   []Call          `json:"calls,omitempty"`
+	Opaque  json.RawMessage `json:"opaque,omitempty"`
+	Usage   Usage           `json:"usage,omitzero"`
+	Model   string          `json:"model,omitempty"`
+	Attempt int             `json:"attempt"`
+	Took    time.Duration   `json:"took"`
 	// Partial marks the text that had been shown when the turn was cancelled.
 	Partial bool `json:"partial,omitempty"`
 }

@@ -56,3 +56,8 @@ func (b Budget) WithDefaults() Budget {
 	b.Time = cmp.Or(b.Time, 10*time.Minute)
 	return b
 }
+
+// OverBudget is the error of a turn that reached a limit, such as "12 model calls".
+func OverBudget(limit string) *Error {
+	return Errorf(CodeOverBudget, "The turn reached its limit of %s. Send another message to go on.", limit)
+}

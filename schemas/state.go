@@ -49,6 +49,7 @@ type Turn struct {
 	Profile   Profile `json:"profile,omitempty"`
 	Replayed  bool    `json:"replayed,omitempty"`
 	Cancelled bool    `json:"cancelled,omitempty"`
+	FellBack  bool    `json:"fell_back,omitempty"`
 	// Calls await their results.
 	Calls []Call `json:"calls,omitempty"`
 	// Steps counts model calls. Mistakes counts those that made an invalid call, and
@@ -158,6 +159,8 @@ func (s *State) applyToTurn(e Event) {
 		turn.Calls = e.Answer.Calls
 		turn.Worked += e.Answer.Took
 		s.countStep(e.Answer.Usage)
+	case EventFellBack:
+		turn.FellBack = true
 	case EventCompacted:
 		s.countStep(e.Compaction.Usage)
 	case EventToolResult:

@@ -50,6 +50,8 @@ type ModelResult struct {
 	Answer     *Answer     `json:"answer,omitempty"`
 	Compaction *Compaction `json:"compaction,omitempty"`
 	Error      *Error      `json:"error,omitempty"`
+	// HasFallback, with Error, means that another model can be asked.
+	HasFallback bool `json:"has_fallback,omitempty"`
 }
 
 // CallInput is the input of the read and propose activities.

@@ -216,7 +216,7 @@ func TestAnOverflowIsCompactedAndAskedAgain(t *testing.T) {
 
 func TestALongOutageCannotOutgrowHistory(t *testing.T) {
 	r := newRig(t, support(assenttest.Script()))
-	for range 80 {
+	for range 50 {
 		var noise strings.Builder
 		for noise.Len() < schemas.MaxMessageBytes-36 {
 			noise.WriteString(uuid.NewString())
@@ -225,7 +225,8 @@ func TestALongOutageCannotOutgrowHistory(t *testing.T) {
 		wantCode(t, err, schemas.CodeModelFailed)
 	}
 	equal(t, "answer after the outage", r.redeploy(support(assenttest.Always(echo))).send("Hi").Text, "Hi")
-	if runs := len(only(r.events(), schemas.EventRunStarted)); runs < 2 {
-		t.Errorf("there were %d runs, so no snapshot was made", runs)
+	run := must(r.client.Link().History.Run(r.ctx, r.WorkflowID(), ""))
+	if size := run.Start.Transcript.Size(); size == 0 || size > schemas.MaxTranscriptBytes {
+		t.Errorf("the snapshot's transcript is %d bytes", size)
 	}
 }

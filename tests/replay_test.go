@@ -73,6 +73,11 @@ var scenarios = map[string]func(*rig){
 		r.stream(r.submit(starter.Request{Kind: schemas.InputMessage, Text: "A story"}), func(string) { r.submit(starter.Request{Kind: schemas.InputCancel}) })
 		r.send("Hello")
 	},
+	"fallback": func(r *rig) {
+		a := support(assenttest.Script())
+		a.Fallback = assenttest.Always(echo)
+		r.redeploy(a).send("Hello")
+	},
 	"reset": func(r *rig) {
 		var b bank
 		r = r.redeploy(refunder(b.refund(0)))

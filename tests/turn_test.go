@@ -200,6 +200,45 @@ func TestAnOutageFailsTheTurnAndTheConversationGoesOn(t *testing.T) {
 	}
 }
 
+func TestTheFallbackHasTheRestOfTheTurn(t *testing.T) {
+	badKey := assenttest.Fail(&agent.ModelError{Kind: agent.Permanent, Err: errors.New("bad key")})
+	a := support(assenttest.Script(badKey, assenttest.Say("The first model again."), badKey), orderTool(shipped))
+	a.Fallback = assenttest.Script(callOrder, assenttest.Say("It has shipped."), badKey)
+	r := newRig(t, a)
+	turn := r.send("Where is it?")
+	equal(t, "text and cause", []string{turn.Text, only(turn.Events, schemas.EventFellBack)[0].Failure.Message}, []string{"It has shipped.", "The model did not answer: bad key"})
+	equal(t, "next turn", r.send("Thanks.").Text, "The first model again.")
+	_, err := r.Send(r.ctx, "And now?")
+	wantCode(t, err, schemas.CodeModelFailed)
+}
+
+func TestRetryAfterIsObeyed(t *testing.T) {
+	const wait = 1200 * time.Millisecond
+	var failedAt time.Time
+	r := newRig(t, support(assenttest.Script(func(context.Context, agent.Request, func(string)) (agent.Response, error) {
+		failedAt = time.Now()
+		return agent.Response{}, &agent.ModelError{RetryAfter: wait, Err: errors.New("slow down")}
+	}, assenttest.Say("Hello."))))
+	if r.send("Hi"); time.Since(failedAt) < wait {
+		t.Errorf("the retry came within %v", time.Since(failedAt))
+	}
+}
+
+func TestAnOversizedAnswerFailsTheTurn(t *testing.T) {
+	r := newRig(t, support(assenttest.Script(assenttest.Say(strings.Repeat("x", 5<<20)), assenttest.Say("Hello."))))
+	_, err := r.Send(r.ctx, "Hi")
+	wantCode(t, err, schemas.CodeModelFailed)
+	equal(t, "next answer", r.send("Hi").Text, "Hello.")
+}
+
+func TestAToolThatIsNotOfferedIsNotRun(t *testing.T) {
+	model := assenttest.Script(callOrder, assenttest.Say("Sorry."))
+	a := support(model, orderTool(shipped))
+	a.Offers = func(user agent.User, _ string) bool { return user.Profile["tier"] == "gold" }
+	equal(t, "results", results(newRig(t, a).send("Where is it?").Events), []string{"unknown_tool"})
+	equal(t, "advertised tools", len(model.Requests()[0].Tools), 0)
+}
+
 func TestCancelKeepsTheTextThatTheUserSaw(t *testing.T) {
 	model := assenttest.Script(assenttest.Together(assenttest.Say("Once upon"), assenttest.Hang()), assenttest.Say("Stopped."))
 	r := newRig(t, support(model))

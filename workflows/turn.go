@@ -1,6 +1,8 @@
 package workflows
 
 import (
+	"fmt"
+
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/assent/assent/schemas"
@@ -31,9 +33,9 @@ func (c *conversation) overBudget() *schemas.Error {
 	case turn.Mistakes > budget.Corrections:
 		return schemas.Errorf(schemas.CodeOverBudget, "The model made invalid tool calls %d times, so the turn was stopped. Try again, or use a stronger model.", turn.Mistakes)
 	case turn.Steps >= budget.Steps:
-		return schemas.Errorf(schemas.CodeOverBudget, "The turn reached its limit of %d model calls. Send another message to go on.", budget.Steps)
+		return schemas.OverBudget(fmt.Sprintf("%d model calls", budget.Steps))
 	case turn.Worked >= budget.Time:
-		return schemas.Errorf(schemas.CodeOverBudget, "The turn reached its limit of %s. Send another message to go on.", budget.Time)
+		return schemas.OverBudget(budget.Time.String())
 	}
 	return nil
 }
@@ -94,6 +96,8 @@ func (c *conversation) askModel() {
 			c.endTurn(schemas.TurnCompleted, nil)
 		}
 	case c.State.Turn.Cancelled:
+	case result.HasFallback:
+		c.emit(schemas.Event{Type: schemas.EventFellBack, Failure: result.Error})
 	case result.Error != nil:
 		c.endTurn(schemas.TurnFailed, result.Error)
 	default:
