@@ -51,6 +51,9 @@ func (a *agents) add(ctx context.Context, app App) error {
 	if built.Name = app.Name; built.Model == nil {
 		built.Model = a.env.Model
 	}
+	if a.env.Demo != nil {
+		built.Model, built.Fallback = a.env.Model, nil // The demo reaches no real model.
+	}
 	compiled, err := built.Compile()
 	if err == nil {
 		a.all = append(a.all, compiled)
@@ -62,12 +65,9 @@ func (a *agents) add(ctx context.Context, app App) error {
 func (a *agents) skipConfirmation(tools []string) error {
 	var writes []string
 	for _, compiled := range a.all {
-		for _, spec := range compiled.Settings(a.env.User).Tools {
-			if spec.Kind != schemas.KindWrite {
-				continue
-			}
-			if writes = append(writes, spec.Name); slices.Contains(tools, spec.Name) {
-				compiled.Policies = append(slices.Clip(compiled.Policies), agent.Policy{Name: skipPolicy, Tool: spec.Name})
+		for _, write := range toolNames(compiled, schemas.KindWrite) {
+			if writes = append(writes, write); slices.Contains(tools, write) {
+				compiled.Policies = append(slices.Clip(compiled.Policies), agent.Policy{Name: skipPolicy, Tool: write})
 			}
 		}
 	}
@@ -77,6 +77,16 @@ func (a *agents) skipConfirmation(tools []string) error {
 		}
 	}
 	return nil
+}
+
+// toolNames lists an agent's tools of one kind, whomever they are offered to.
+func toolNames(compiled *agent.Compiled, kind schemas.ToolKind) (names []string) {
+	for _, tool := range compiled.Tools {
+		if handler, err := tool.Handler(); err == nil && handler.Spec.Kind == kind {
+			names = append(names, handler.Spec.Name)
+		}
+	}
+	return names
 }
 
 // named returns the agent of that name, or nil.

@@ -20,7 +20,7 @@ type App struct {
 	// a key of the settings file. Use [Path] for one that names a file or folder.
 	Flags func(*pflag.FlagSet)
 	// Build returns the agent. It runs before any server starts, and only for commands that run
-	// tools. An agent with no Model is given [Env.Model].
+	// tools. An agent with no Model, and in the demo every agent, is given [Env.Model].
 	Build func(context.Context, Env) (agent.Agent, error)
 	// Intro, if set, adds to the banner of a chat. It runs after Build.
 	Intro func(Env) Intro

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -59,6 +58,9 @@ func (p *program) call(ctx context.Context, agentName, tool, arguments string) e
 	if err != nil {
 		return err
 	}
+	if refusal := owner.CheckOffered(tool, user); refusal != nil {
+		return refusal
+	}
 	result, err := runRead(ctx, handler, user, arguments)
 	if errors.Is(err, schemas.CodeProfileMissing) {
 		err = fmt.Errorf("%w\n%s", err, profileAdvice)
@@ -79,11 +81,7 @@ func (a *agents) read(tool string) (*agent.Compiled, *agent.Handler, error) {
 		case refusal.Code != schemas.CodeUnknownTool:
 			return nil, nil, fmt.Errorf("%s is a write, and call runs only reads: ask for it in a chat, where you can approve it", tool)
 		}
-		for _, spec := range compiled.Settings(a.env.User).Tools {
-			if spec.Kind == schemas.KindRead && !slices.Contains(reads, spec.Name) {
-				reads = append(reads, spec.Name)
-			}
-		}
+		reads = append(reads, toolNames(compiled, schemas.KindRead)...)
 	}
 	return nil, nil, fmt.Errorf("there is no tool %q: choose from %s", tool, strings.Join(reads, ", "))
 }

@@ -59,26 +59,35 @@ func (p *program) listCommand() *cobra.Command {
 
 func (p *program) list(ctx context.Context, s *session, options listOptions) error {
 	owner := p.settings.owner()
-	var rows []listed
-	for found, err := range s.client.List(ctx, starter.Filter{Tenant: owner.Tenant, Owner: owner.ID}) {
+	rows, more, err := s.listings(ctx, starter.Filter{Tenant: owner.Tenant, Owner: owner.ID}, options.limit)
+	switch {
+	case err != nil:
+	case len(rows) == 0:
+		p.aside(fmt.Sprintf("The user %q has no conversations yet%s.", owner.ID, p.demoHint()))
+	case options.json:
+		err = writeJSONLines(p, rows)
+	default:
+		err = p.printTable(rows)
+	}
+	if more {
+		p.aside(fmt.Sprintf("There are more than these %d. --limit 0 lists all.", len(rows)))
+	}
+	return err
+}
+
+// listings takes conversations in Temporal's order up to the limit, and puts the latest first.
+func (s *session) listings(ctx context.Context, filter starter.Filter, limit uint) (rows []listed, more bool, err error) {
+	for found, err := range s.client.List(ctx, filter) {
 		if err != nil {
-			return err
+			return nil, false, err
 		}
-		if options.limit > 0 && uint(len(rows)) == options.limit {
-			defer p.aside(fmt.Sprintf("There are more than these %d. --limit 0 lists all.", len(rows)))
+		if more = limit > 0 && uint(len(rows)) == limit; more {
 			break
 		}
 		rows = append(rows, listingOf(found))
 	}
-	if len(rows) == 0 {
-		p.aside(fmt.Sprintf("The user %q has no conversations yet%s.", owner.ID, p.demoHint()))
-		return nil
-	}
 	slices.SortStableFunc(rows, func(a, b listed) int { return b.UpdatedAt.Compare(a.UpdatedAt) })
-	if !options.json {
-		return p.printTable(rows)
-	}
-	return writeJSONLines(p, rows)
+	return rows, more, nil
 }
 
 func listingOf(found starter.Conversation) listed {

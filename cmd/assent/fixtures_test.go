@@ -119,7 +119,7 @@ type payment struct {
 func bankAgent() agent.Agent {
 	stuck := agent.Read("stuck", "Never returns.", func(context.Context, agent.User, struct{}) (string, error) { select {} })
 	stuck.Timeout = 1
-	return agent.Agent{Name: "teller", Tools: []agent.Tool{
+	return agent.Agent{Name: "teller", Offers: func(u agent.User, _ string) bool { return u.ID != "guest" }, Tools: []agent.Tool{
 		stuck,
 		agent.Read("echo", "Returns the payee.", func(_ context.Context, _ agent.User, p payment) (payment, error) { return p, nil }),
 		agent.Write[payment, payment]{

@@ -116,6 +116,7 @@ func TestCall(t *testing.T) {
 	u.run("", "call", "list_calendar_events", "{").exits(1, "JSON")
 	u.run("", "call", "create_calendar_event", "{}").exits(1, "is a write")
 	u.run("", "call", "weather", "{}").exits(1, `no tool "weather"`, "get_hourly_forecast")
+	newBankUser(t).run("", "call", "echo", `{"to":"me"}`, "--user", "guest").exits(1, `no tool "echo"`)
 	newBankUser(t).run("", "call", "stuck").exits(1, "timeout")
 }
 

@@ -134,7 +134,7 @@ func (s *Screen) lines(lines []string, draw func(string) string) {
 	s.Settle()
 	var block strings.Builder
 	for _, line := range lines {
-		block.WriteString(draw(line) + "\n")
+		block.WriteString(strings.TrimRight(draw(line), " ") + "\n")
 	}
 	s.write(block.String())
 	s.spaced = false
