@@ -84,7 +84,6 @@ type Answer struct {
 	Calls   []Call          `json:"calls,omitempty"`
 	Opaque  json.RawMessage `json:"opaque,omitempty"`
 	Usage   Usage           `json:"usage,omitzero"`
-	Model   string          `json:"model,omitempty"`
 	Attempt int             `json:"attempt"`
 	Took    time.Duration   `json:"took"`
 	// Partial marks the text that had been shown when the turn was cancelled.

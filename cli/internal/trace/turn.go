@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -50,7 +49,7 @@ func (t *tracer) configured(settings schemas.Settings) {
 
 func (t *tracer) answer(a schemas.Answer) {
 	t.count(a.Usage)
-	line := fmt.Sprintf("%s, %s, %s", cmp.Or(a.Model, t.settings.Model), screen.Took(a.Took), tokens(a.Usage))
+	line := fmt.Sprintf("%s, %s, %s", t.settings.Model, screen.Took(a.Took), tokens(a.Usage))
 	if a.Attempt > 1 {
 		line += fmt.Sprintf(", on attempt %d", a.Attempt)
 	}
