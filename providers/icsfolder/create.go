@@ -8,25 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"time"
 
 	"github.com/assent/assent/providers/calendar"
 	"github.com/assent/assent/providers/calendar/ics"
+	"github.com/assent/assent/providers/internal/booking"
 )
-
-var operationIDPattern = regexp.MustCompile(`^[0-9a-f]{32}$`)
-
-// checkOperationID keeps the id, which becomes a file name, from naming anything else.
-func checkOperationID(id string) error {
-	if !operationIDPattern.MatchString(id) {
-		return errors.New("the operation id is not valid; use 32 lower-case hexadecimal characters")
-	}
-	return nil
-}
-
-// refusal marks a failure that certainly added nothing.
-func refusal(err error) error { return fmt.Errorf("%w: %w", calendar.ErrForbidden, err) }
 
 // CheckWritable implements [calendar.Calendar] by making and removing a hidden file.
 func (f *Folder) CheckWritable(ctx context.Context) error {
@@ -34,7 +21,7 @@ func (f *Folder) CheckWritable(ctx context.Context) error {
 		return err
 	}
 	if err := checkFolder(f.dir); err != nil {
-		return refusal(err)
+		return booking.Refusal(err)
 	}
 	if err := probe(f.dir); err != nil {
 		return writeFailure(err)
@@ -51,8 +38,8 @@ func (f *Folder) CheckWritable(ctx context.Context) error {
 // An event that overlaps busy time is refused with [calendar.ErrConflict]. One that is not valid,
 // or whose time cannot be shown to be free, is refused with [calendar.ErrForbidden].
 func (f *Folder) Create(ctx context.Context, operationID string, event calendar.NewEvent) (calendar.Event, error) {
-	if err := checkOperationID(operationID); err != nil {
-		return calendar.Event{}, refusal(err)
+	if err := booking.CheckOperationID(operationID); err != nil {
+		return calendar.Event{}, booking.Refusal(err)
 	}
 	unlock, err := f.lock(ctx)
 	if err != nil {
@@ -80,12 +67,14 @@ func (f *Folder) addUnlessPresent(ctx context.Context, id string, event calendar
 	if first, err := f.findIn(documents, id); !errors.Is(err, calendar.ErrNotFound) {
 		return first, err
 	}
-	event.Start, event.End = event.Start.Truncate(time.Second).UTC(), event.End.Truncate(time.Second).UTC()
+	if event, err = booking.Prepare(event); err != nil {
+		return calendar.Event{}, err
+	}
 	text, err := ics.Encode(id, event, time.Now())
 	if err != nil {
-		return calendar.Event{}, refusal(err)
+		return calendar.Event{}, booking.Refusal(err)
 	}
-	if err := checkFree(ctx, event, documents); err != nil {
+	if err := booking.CheckFree(ics.Busy(ctx, event.Interval, event.Zone, documents...)); err != nil {
 		return calendar.Event{}, err
 	}
 	if err := f.publish(f.eventPath(id), text); err != nil {
@@ -94,26 +83,10 @@ func (f *Folder) addUnlessPresent(ctx context.Context, id string, event calendar
 	return calendar.Event{ID: id, Interval: event.Interval}, nil
 }
 
-func checkFree(ctx context.Context, event calendar.NewEvent, documents []*ics.Document) error {
-	if event.Zone == nil {
-		return refusal(errors.New("the event has no time zone; set Zone to the owner's"))
-	}
-	found, err := ics.Busy(ctx, event.Interval, event.Zone, documents...)
-	switch {
-	case err != nil:
-		return err
-	case len(found.Busy) > 0:
-		return calendar.ErrConflict
-	case !found.Complete():
-		return refusal(fmt.Errorf("that time cannot be shown to be free: %s", found.Problems[0].Cause))
-	}
-	return nil
-}
-
 // Find implements [calendar.Calendar]. It returns the event as it was added, even if the owner has
 // since changed or deleted it.
 func (f *Folder) Find(ctx context.Context, operationID string) (calendar.Event, error) {
-	if err := cmp.Or(ctx.Err(), checkOperationID(operationID)); err != nil {
+	if err := cmp.Or(ctx.Err(), booking.CheckOperationID(operationID)); err != nil {
 		return calendar.Event{}, err
 	}
 	if first, err := f.readReceipt(operationID); !errors.Is(err, calendar.ErrNotFound) {

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/assent/assent/providers/internal/booking"
 )
 
 const (
@@ -28,7 +30,7 @@ func (f *Folder) statePath(name string) string { return filepath.Join(f.dir, sta
 // lock excludes every other writer, in this process or another. It ends with the process.
 func (f *Folder) lock(ctx context.Context) (unlock func(), err error) {
 	if err := checkFolder(f.dir); err != nil {
-		return nil, refusal(err)
+		return nil, booking.Refusal(err)
 	}
 	if err := os.Mkdir(f.statePath(""), folderMode); err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, writeFailure(err)
@@ -85,7 +87,7 @@ func syncFolder(dir string) error {
 // writeFailure tells a refusal apart from a failure that may pass, such as a full disk.
 func writeFailure(err error) error {
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
-		return refusal(fmt.Errorf("make the folder writable or choose another: %w", err))
+		return booking.Refusal(fmt.Errorf("make the folder writable or choose another: %w", err))
 	}
 	return fmt.Errorf("write to the calendar folder: %w", err)
 }

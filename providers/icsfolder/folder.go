@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/mail"
 	"os"
 	"path/filepath"
 	"time"
@@ -43,13 +42,9 @@ func Open(dir string, options Options) (*Folder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("locate the calendar folder %s: %w", dir, err)
 	}
-	var parsing ics.Options
-	for _, given := range options.OwnerAddresses {
-		parsed, err := mail.ParseAddress(given)
-		if err != nil {
-			return nil, fmt.Errorf("the owner's address %q is not an e-mail address; write it as name@example.com", given)
-		}
-		parsing.OwnerAddresses = append(parsing.OwnerAddresses, parsed.Address)
+	parsing, err := ics.OptionsFor(options.OwnerAddresses)
+	if err != nil {
+		return nil, err
 	}
 	if err := checkFolder(absolute); err != nil {
 		return nil, err

@@ -3,8 +3,6 @@ package ics
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -14,7 +12,7 @@ import (
 // Busy returns the busy time of the documents within window, in zone. All-day and floating times
 // are read in zone too. It fails only on a bad argument or a finished context.
 func Busy(ctx context.Context, window calendar.Interval, zone *time.Location, documents ...*Document) (calendar.Availability, error) {
-	if err := checkWindow(window, zone); err != nil {
+	if err := calendar.CheckWindow(window, zone); err != nil {
 		return calendar.Availability{}, err
 	}
 	r := &reading{
@@ -29,18 +27,6 @@ func Busy(ctx context.Context, window calendar.Interval, zone *time.Location, do
 	}
 	window = calendar.Interval{Start: window.Start.In(zone), End: window.End.In(zone)}
 	return calendar.Availability{Busy: calendar.Clip(window, calendar.Merge(r.busy)), Problems: r.problems}, ctx.Err()
-}
-
-func checkWindow(window calendar.Interval, zone *time.Location) error {
-	switch {
-	case zone == nil:
-		return errors.New("no time zone was given; pass the calendar owner's zone")
-	case !window.Start.Before(window.End):
-		return errors.New("the window is empty; give it an end after its start")
-	case window.Start.Year() < firstYear || window.End.Year() > lastYear:
-		return fmt.Errorf("the window is out of range; keep it within the years %d to %d", firstYear, lastYear)
-	}
-	return nil
 }
 
 // reading gathers the result of one Busy call.

@@ -2,7 +2,6 @@ package ics
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -20,19 +19,15 @@ const maxLineBytes = 75
 // Encode returns a calendar that holds just the event, stamped as made at the given time. Times
 // are written in UTC, which no change of clocks makes ambiguous, and in whole seconds.
 func Encode(uid string, event calendar.NewEvent, made time.Time) ([]byte, error) {
-	start, end := event.Start.UTC(), event.End.UTC()
-	switch {
-	case start.Unix() >= end.Unix():
-		return nil, errors.New("the event takes no time; give it an end after its start")
-	case start.Year() < firstYear || end.Year() > lastYear:
-		return nil, fmt.Errorf("the event is out of range; keep it within the years %d to %d", firstYear, lastYear)
+	if err := event.CheckTimes(); err != nil {
+		return nil, err
 	}
 	entry := ical.NewEvent()
 	entry.Props.SetText(ical.PropUID, uid)
 	entry.Props.SetText(ical.PropSummary, plainText(event.Title))
 	entry.Props.SetDateTime(ical.PropDateTimeStamp, made.UTC())
-	entry.Props.SetDateTime(ical.PropDateTimeStart, start)
-	entry.Props.SetDateTime(ical.PropDateTimeEnd, end)
+	entry.Props.SetDateTime(ical.PropDateTimeStart, event.Start.UTC())
+	entry.Props.SetDateTime(ical.PropDateTimeEnd, event.End.UTC())
 	wrapper := ical.NewCalendar()
 	wrapper.Props.SetText(ical.PropVersion, "2.0")
 	wrapper.Props.SetText(ical.PropProductID, "-//assent//assent//EN")

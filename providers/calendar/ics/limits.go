@@ -1,6 +1,10 @@
 package ics
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/assent/assent/providers/calendar"
+)
 
 const (
 	// MaxBytes is the size of the largest document that is read.
@@ -30,8 +34,8 @@ const (
 	maxReadSteps   = 3_000_000
 
 	// Rules and time zones are followed from the start of firstYear to the end of lastYear.
-	firstYear = 1900
-	lastYear  = 2199
+	firstYear = calendar.FirstYear
+	lastYear  = calendar.LastYear
 )
 
 var (
