@@ -46,7 +46,7 @@ func (r *reading) readDocument(ctx context.Context, doc *Document) error {
 			r.report(spot.cause)
 		}
 	}
-	for _, s := range doc.series {
+	for s := range doc.index.near(r.window) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -67,7 +67,7 @@ func (r *reading) readSeries(s *series) {
 		r.occupy(o, o.start, o.lengthIn(r.owner))
 	}
 	for _, master := range s.masters {
-		if len(master.rules)+len(master.added)+len(master.excluded)+len(s.overrides) == 0 {
+		if s.happensOnce(master) {
 			r.occupy(master, master.start, master.lengthIn(r.owner))
 			continue
 		}

@@ -26,6 +26,7 @@ type Options struct {
 type Document struct {
 	source     string
 	series     []*series
+	index      index
 	blindSpots []blindSpot
 }
 
@@ -70,6 +71,7 @@ func Parse(ctx context.Context, source string, text io.Reader, options Options) 
 	if err := doc.addEvents(ctx, content, options); err != nil {
 		return nil, err
 	}
+	doc.index = newIndex(doc.series)
 	return doc, nil
 }
 
