@@ -13,9 +13,15 @@ import (
 	"github.com/assent/assent/providers/calendar/ics"
 )
 
-// queryMargin covers a server that reads all-day and floating times in another zone than the
-// owner's. Zones are up to 26 hours apart.
-const queryMargin = 26 * time.Hour
+// A query is wider than its window, since a server's filter cannot be relied on.
+const (
+	// lookAhead covers a server that reads all-day and floating times in another zone than the
+	// owner's. Zones are up to 26 hours apart.
+	lookAhead = 26 * time.Hour
+	// lookBack also covers Radicale, which takes a DURATION of whole days for one second, and
+	// ignores a move of all later occurrences.
+	lookBack = 35 * 24 * time.Hour
+)
 
 const causeCutOff = "the server left out some events because there are too many; read a shorter window"
 
@@ -26,7 +32,7 @@ func (c *Calendar) Busy(ctx context.Context, window calendar.Interval, zone *tim
 		return calendar.Availability{}, err
 	}
 	const layout = "20060102T150405Z"
-	from, to := window.Start.Add(-queryMargin).UTC(), window.End.Add(queryMargin).UTC()
+	from, to := window.Start.Add(-lookBack).UTC(), window.End.Add(lookAhead).UTC()
 	found, err := c.query(ctx, fmt.Sprintf(`<C:time-range start="%s" end="%s"/>`, from.Format(layout), to.Format(layout)))
 	if err != nil {
 		return calendar.Availability{}, err

@@ -52,7 +52,7 @@ func TestQueryIsWidenedInUTC(t *testing.T) {
 	dubai := time.FixedZone("Dubai", 4*3600)
 	c := fake{report: func(w http.ResponseWriter, r *http.Request) {
 		query, _ := io.ReadAll(r.Body)
-		if !strings.Contains(string(query), `start="20271109T070000Z" end="20271111T120000Z"`) || strings.Contains(string(query), "expand") {
+		if !strings.Contains(string(query), `start="20271006T090000Z" end="20271111T120000Z"`) || strings.Contains(string(query), "expand") {
 			t.Errorf("query = %s", query)
 		}
 		listing()(w, r)

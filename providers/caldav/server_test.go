@@ -87,6 +87,8 @@ func (r radicale) whatIsBusy(t *testing.T) {
 		"all day, far west":    {[]string{"DTSTART;VALUE=DATE:20271110"}, hours(35, 36), -12, true},
 		"floating":             {[]string{"DTSTART:20271110T130000\nDTEND:20271110T140000"}, hours(9, 10), 4, true},
 		"under way":            {[]string{"DTSTART:20271001T000000Z\nDTEND:20271201T000000Z"}, hours(9, 10), 0, true},
+		"lasting whole days":   {[]string{"DTSTART:20271020T090000Z\nDURATION:P4W"}, hours(9, 10), 0, true},
+		"all later ones moved": {[]string{weekly + ";COUNT=2", "RECURRENCE-ID;RANGE=THISANDFUTURE:20271101T090000Z\nDTSTART:20271103T090000Z\nDURATION:PT1H"}, hours(9, 10), 0, true},
 		"listed date":          {[]string{"DTSTART:20271001T090000Z\nDURATION:PT1H\nRDATE:20271110T090000Z"}, hours(9, 10), 0, true},
 		"moved in":             {[]string{weekly, "RECURRENCE-ID:20271122T090000Z\n" + walkTimes}, hours(9, 10), 0, true},
 		"moved out":            {[]string{weekly, "RECURRENCE-ID:20271108T090000Z\n" + walkTimes}, hours(-39, -38), 0, false},
