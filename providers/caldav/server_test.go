@@ -185,16 +185,19 @@ func (r radicale) processesRacingOneOperationAgree(t *testing.T) {
 }
 
 func (r radicale) separateValuesDoNotDoubleBook(t *testing.T) {
-	config, outcomes := r.account(t), make(chan error, 6)
+	config, start, outcomes := r.account(t), make(chan struct{}), make(chan error, 6)
 	for i := range cap(outcomes) {
 		config := config
 		config.URL = []string{config.URL, string(r)}[i%2]
 		c := open(t, config)
+		must(t, c.CheckWritable(t.Context())) // Discovery would hold some racers back.
 		go func() {
+			<-start
 			_, err := c.Create(t.Context(), operation(i), walk)
 			outcomes <- err
 		}()
 	}
+	close(start)
 	added := 0
 	for range cap(outcomes) {
 		if err := <-outcomes; err == nil {
