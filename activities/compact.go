@@ -15,6 +15,8 @@ const (
 	defaultContextTokens = 100_000
 	// bytesPerToken is low for prose, because tool results are dense.
 	bytesPerToken = 3
+	// maxEntries keeps the cost of a step level in a long conversation of short messages.
+	maxEntries = 200
 
 	summaryPrompt = `Summarise this conversation between a user and an assistant, so that the assistant can carry on without it. ` +
 		`Keep the user's goals and preferences, open questions, names, ids and dates, and what was and was not done. ` +
@@ -36,10 +38,10 @@ func (m modelCall) room() int {
 // cutAheadOfLimit returns how many entries to summarise before the next answer, if any.
 func (m modelCall) cutAheadOfLimit() int {
 	transcript := m.snapshot.Transcript
-	if transcript.Size() <= m.room() {
+	if transcript.Size() <= m.room() && len(transcript.Entries) <= maxEntries {
 		return 0
 	}
-	return transcript.Cut(m.room() / 4)
+	return transcript.Cut(min(m.room(), transcript.Size()) / 4)
 }
 
 // cutAfterOverflow is for a context that proved smaller than configured.
@@ -59,7 +61,7 @@ func (m modelCall) compact(ctx context.Context, removed int) (*schemas.Compactio
 		case err == nil && strings.TrimSpace(response.Text) == "":
 			return nil, errors.New("it gave an empty summary of the earlier conversation")
 		case err == nil:
-			return &schemas.Compaction{Removed: removed, Summary: schemas.Clip(response.Text, schemas.MaxSummaryBytes), Usage: response.Usage}, nil
+			return &schemas.Compaction{Removed: removed, Summary: schemas.Clip(response.Text, schemas.MaxSummaryBytes), Usage: m.price.Charge(response.Usage)}, nil
 		case classify(err).Kind != agent.Overflow || len(old.Entries) == 0:
 			return nil, err
 		}

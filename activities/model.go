@@ -59,7 +59,10 @@ func (a *Activities) Model(ctx context.Context, ref schemas.TranscriptRef) (sche
 	if settings.Model = model.Name(); settings.Hash() != snapshot.Transcript.SettingsHash {
 		result.Settings, snapshot.Transcript.Settings = &settings, settings
 	}
-	call := modelCall{bus: &a.link.Bus, model: model, contextTokens: config.ContextTokens, snapshot: snapshot}
+	if result.Error = settings.Budget.Check(&snapshot.State); result.Error != nil {
+		return result, nil
+	}
+	call := modelCall{bus: &a.link.Bus, model: model, price: config.Prices[model.Name()], contextTokens: config.ContextTokens, snapshot: snapshot}
 	result.Answer, result.Compaction, err = call.run(ctx)
 	if err != nil {
 		result.Answer, result.HasFallback = nil, fallback != nil && !errors.Is(err, schemas.CodeOverBudget)
@@ -96,6 +99,7 @@ func classify(err error) *agent.ModelError {
 type modelCall struct {
 	bus           *bus.Bus
 	model         agent.Model
+	price         agent.Price
 	contextTokens int
 	snapshot      schemas.Snapshot
 }
@@ -145,7 +149,7 @@ func (m modelCall) answer(ctx context.Context) (*schemas.Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	answer.Text, answer.Opaque, answer.Usage = response.Text, response.Opaque, response.Usage
+	answer.Text, answer.Opaque, answer.Usage = response.Text, response.Opaque, m.price.Charge(response.Usage)
 	for i, call := range response.Calls {
 		call.ID = fmt.Sprintf("%d.%d", seq, i)
 		answer.Calls = append(answer.Calls, call)

@@ -14,8 +14,10 @@ type (
 	User = schemas.User
 	// Profile is what the application knows about a user, by name.
 	Profile = schemas.Profile
-	// Budget bounds what one turn may do.
+	// Budget bounds what a turn and a conversation may use.
 	Budget = schemas.Budget
+	// Price is what a million of a model's tokens cost.
+	Price = schemas.Price
 )
 
 // Agent is a model with a prompt and tools.
@@ -31,6 +33,10 @@ type Agent struct {
 	// Policies name the writes that need no confirmation.
 	Policies []Policy
 	Budget   Budget
+	// Prices, by the model's name, let usage be recorded and bounded as cost.
+	Prices map[string]Price
+	// Listeners are told of waiting proposals, unknown writes and finished turns.
+	Listeners []Listener
 	// ContextTokens is the size of the model's context window. Older messages are summarised
 	// before it fills. The default is 100,000.
 	ContextTokens int
@@ -50,4 +56,12 @@ type Policy struct {
 	// When, if set, limits the policy to the calls for which it returns true. It receives the
 	// final arguments.
 	When func(user User, arguments json.RawMessage) bool
+}
+
+// Listener is told about conversations. Delivery is durable: an error is retried, with growing
+// pauses, for three days, and holds up neither the conversation nor other listeners.
+type Listener struct {
+	// Name is recorded in history, and unique in the agent. It holds no credential.
+	Name   string
+	Notify func(context.Context, schemas.Notification) error
 }

@@ -31,20 +31,23 @@ func (a Agent) Compile() (*Compiled, error) {
 }
 
 func (c *Compiled) check() error {
-	switch b := c.Budget; {
+	switch {
 	case !validName.MatchString(c.Name):
 		return errInvalidName
 	case c.Model == nil:
 		return errors.New("Model is not set")
 	case len(c.Tools) > maxTools:
 		return fmt.Errorf("it has %d tools; the limit is %d", len(c.Tools), maxTools)
-	case b.Steps < 0 || b.ParallelCalls < 0 || b.Corrections < 0 || b.Time < 0 || c.ContextTokens < 0:
+	case !c.Budget.Valid() || c.ContextTokens < 0:
 		return errors.New("Budget and ContextTokens must not be negative; zero takes the default")
 	}
 	for _, tool := range c.Tools {
 		if err := c.add(tool); err != nil {
 			return err
 		}
+	}
+	if err := c.checkPricesAndListeners(); err != nil {
+		return err
 	}
 	for _, policy := range c.Policies {
 		if handler := c.handlers[policy.Tool]; policy.Name == "" || handler == nil || handler.Spec.Kind != schemas.KindWrite {
@@ -56,6 +59,20 @@ func (c *Compiled) check() error {
 		return fmt.Errorf("the prompt and tool schemas are %d bytes; the limit is %d", len(settings), schemas.MaxSettingsBytes)
 	}
 	return err
+}
+
+func (c *Compiled) checkPricesAndListeners() error {
+	for model, price := range c.Prices {
+		if valid := min(price.Input, price.Cached, price.Output) >= 0 && max(price.Input, price.Cached, price.Output) < 1e9; !valid {
+			return fmt.Errorf("the price of %q must be from 0 to a billion", model)
+		}
+	}
+	for i, listener := range c.Listeners {
+		if listener.Name == "" || listener.Notify == nil || slices.ContainsFunc(c.Listeners[:i], func(l Listener) bool { return l.Name == listener.Name }) {
+			return fmt.Errorf("listener %d needs a Notify, and a Name of its own", i+1)
+		}
+	}
+	return nil
 }
 
 func (c *Compiled) add(tool Tool) error {
@@ -121,7 +138,11 @@ func (c *Compiled) Settings(user User) schemas.Settings {
 }
 
 func (c *Compiled) settings(tools []schemas.ToolSpec) schemas.Settings {
-	return schemas.Settings{Agent: c.Name, Model: c.Model.Name(), Prompt: systemPrompt(c.Prompt, tools), Tools: tools, Budget: c.Budget.WithDefaults()}
+	settings := schemas.Settings{Agent: c.Name, Model: c.Model.Name(), Prompt: systemPrompt(c.Prompt, tools), Tools: tools, Budget: c.Budget.WithDefaults()}
+	for _, listener := range c.Listeners {
+		settings.Listeners = append(settings.Listeners, listener.Name)
+	}
+	return settings
 }
 
 // WithProfile returns the user with their stored profile filled in.

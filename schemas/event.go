@@ -13,6 +13,7 @@ const (
 	EventRunStarted     EventType = "run_started"     // Run
 	EventRunReset       EventType = "run_reset"       // Run
 	EventConfigured     EventType = "configured"      // Settings
+	EventQueued         EventType = "queued"          // Message; waits for the turn under way
 	EventMessage        EventType = "message"         // Message; starts a turn
 	EventAnswer         EventType = "answer"          // Answer
 	EventFellBack       EventType = "fell_back"       // Failure; the fallback model has the rest of the turn
@@ -40,9 +41,11 @@ type Event struct {
 	Seq  int64     `json:"seq"`
 	Type EventType `json:"type"`
 	Time time.Time `json:"time"`
-	// InputID and By name the input that this event settles, if any, and who sent it.
+	// InputID and By name the input behind this event, if any, and who sent it. Via is
+	// the service that acted for them.
 	InputID string `json:"input_id,omitempty"`
 	By      string `json:"by,omitempty"`
+	Via     string `json:"via,omitempty"`
 
 	Run        *Run         `json:"run,omitempty"`
 	Settings   *Settings    `json:"settings,omitempty"`
@@ -90,18 +93,6 @@ type Answer struct {
 	Partial bool `json:"partial,omitempty"`
 }
 
-// Usage counts tokens. Input includes Cached.
-type Usage struct {
-	Input  int `json:"input"`
-	Cached int `json:"cached,omitempty"`
-	Output int `json:"output"`
-}
-
-// Plus returns the sum of two counts.
-func (u Usage) Plus(other Usage) Usage {
-	return Usage{Input: u.Input + other.Input, Cached: u.Cached + other.Cached, Output: u.Output + other.Output}
-}
-
 // Compaction replaces the oldest entries of the transcript with a summary.
 type Compaction struct {
 	Removed int    `json:"removed"`
@@ -139,7 +130,12 @@ type Refusal struct {
 	Reason     *Error    `json:"reason"`
 }
 
-// Answers reports whether the event settles the input with that sender and id.
-func (e Event) Answers(by, inputID string) bool {
+// Mentions reports whether the event is about the input with that sender and id.
+func (e Event) Mentions(by, inputID string) bool {
 	return e.InputID != "" && e.InputID == inputID && e.By == by
+}
+
+// Answers reports whether the event is the one that settles that input.
+func (e Event) Answers(by, inputID string) bool {
+	return e.Mentions(by, inputID) && e.Type != EventQueued
 }

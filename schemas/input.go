@@ -24,6 +24,7 @@ type Input struct {
 	ID     string    `json:"id"`
 	Kind   InputKind `json:"kind"`
 	By     string    `json:"by"`
+	Via    string    `json:"via,omitempty"`
 	SentAt time.Time `json:"sent_at"`
 	// IDTime is the time inside the id, if it holds one. It lets the conversation refuse an id
 	// older than those that it remembers.
@@ -32,6 +33,8 @@ type Input struct {
 	// Text is a message, the words of a typed approval, or the reason for a resolution.
 	Text    string  `json:"text,omitempty"`
 	Profile Profile `json:"profile,omitempty"`
+	// Interrupt makes a message cancel the turn under way.
+	Interrupt bool `json:"interrupt,omitempty"`
 
 	ProposalID string `json:"proposal_id,omitempty"`
 	// Token is the signed confirmation of an approval.
@@ -41,6 +44,14 @@ type Input struct {
 
 	// Replayed is set by the workflow on the inputs that it holds at a reset.
 	Replayed bool `json:"replayed,omitempty"`
+}
+
+// CheckInbox returns an error if no further input may join those that wait.
+func CheckInbox(waiting []Input) *Error {
+	if len(waiting) < MaxQueuedMessages && len(encode(waiting)) < MaxQueuedBytes {
+		return nil
+	}
+	return Errorf(CodeInboxFull, "%d messages are already waiting. Send this one again when the turn has ended.", len(waiting))
 }
 
 // Seen remembers the ids of at least the last [RememberedInputs] inputs.

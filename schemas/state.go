@@ -3,6 +3,7 @@ package schemas
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -22,6 +23,8 @@ const (
 // compute it with [State.Apply], which never changes what an earlier copy sees.
 type State struct {
 	Conversation Identity `json:"conversation"`
+	// Title is the start of the first message.
+	Title string `json:"title,omitempty"`
 	// Seq and UpdatedAt are those of the last event, and Run is the run that recorded it.
 	Seq       int64     `json:"seq"`
 	UpdatedAt time.Time `json:"updated_at,omitzero"`
@@ -99,7 +102,10 @@ type Write struct {
 // Active reports whether a write is under way.
 func (w Write) Active() bool { return w.Proposal.ID != "" }
 
-const rememberedWrites = 50
+const (
+	rememberedWrites = 50
+	titleBytes       = 100
+)
 
 // Status returns what the conversation is doing.
 func (s *State) Status() Status {
@@ -155,6 +161,9 @@ func (s *State) applyToTurn(e Event) {
 	switch e.Type {
 	case EventMessage:
 		*turn = Turn{Seq: e.Seq, Profile: e.Message.Profile, Replayed: e.Message.Replayed}
+		if s.Title == "" {
+			s.Title = Clip(strings.Join(strings.Fields(e.Message.Text), " "), titleBytes)
+		}
 	case EventAnswer:
 		turn.Calls = e.Answer.Calls
 		turn.Worked += e.Answer.Took

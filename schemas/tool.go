@@ -35,6 +35,8 @@ type Settings struct {
 	Prompt string     `json:"prompt"`
 	Tools  []ToolSpec `json:"tools,omitempty"`
 	Budget Budget     `json:"budget"`
+	// Listeners names those to be notified.
+	Listeners []string `json:"listeners,omitempty"`
 	// Timezone is the user's zone, if known.
 	Timezone string `json:"timezone,omitempty"`
 }

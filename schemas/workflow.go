@@ -5,6 +5,7 @@ import "time"
 // Names in Temporal.
 const (
 	WorkflowConversation = "assent.conversation"
+	WorkflowNotify       = "assent.notify"
 	SignalInput          = "input"
 
 	ActivityModel   = "model"
@@ -13,6 +14,7 @@ const (
 	ActivityVerify  = "verify"
 	ActivityExecute = "execute"
 	ActivityLookup  = "lookup"
+	ActivityNotify  = "notify"
 )
 
 // Snapshot is the input of a run: all that it needs of the runs before it.

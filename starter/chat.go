@@ -16,7 +16,7 @@ type Chat struct {
 	id       string
 	profile  schemas.Profile
 	// by is who the inputs come from: the owner, unless an operator is acting.
-	by string
+	by, via string
 }
 
 // Chat returns the conversation that the user keeps under that key. The first message creates it.
@@ -38,6 +38,13 @@ func (c *Chat) WithAgent(name string) *Chat {
 func (c *Chat) As(operator string) *Chat {
 	chat := *c
 	chat.by = operator
+	return &chat
+}
+
+// Via returns a handle for a service that acts for the owner. Its id is recorded beside theirs.
+func (c *Chat) Via(service string) *Chat {
+	chat := *c
+	chat.via = service
 	return &chat
 }
 

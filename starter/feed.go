@@ -1,9 +1,11 @@
 package starter
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -18,15 +20,19 @@ const feedEvents = 64
 
 // view is a conversation as this process last saw it. A copy is never changed.
 type view struct {
-	// run is the current run, or empty if the conversation has not begun.
-	run   string
-	state schemas.State
+	// run and first are the current and the first run, or empty if the conversation has not begun.
+	run, first string
+	// queued is known only straight after a read of history.
+	queued []schemas.Input
+	state  schemas.State
 	// log holds the latest events: all that are numbered above base.
 	log  []schemas.Event
 	base int64
 	// draft is the answer being written, and running the calls under way.
 	draft   schemas.Live
 	running []schemas.Live
+	// written backs the draft's text. Only the feed touches it.
+	written *strings.Builder
 }
 
 func (v view) awaits(proposalID string) bool {
@@ -104,7 +110,7 @@ func (v *view) add(e schemas.Event) {
 	v.log = append(v.log, e)
 	switch e.Type {
 	case schemas.EventRunStarted:
-		v.run = e.Run.ID
+		v.run, v.first = e.Run.ID, cmp.Or(v.first, e.Run.ID)
 	case schemas.EventAnswer:
 		v.draft = schemas.Live{}
 	case schemas.EventTurnEnded, schemas.EventProposed:
@@ -119,9 +125,11 @@ func (v *view) addLive(live schemas.Live) {
 			v.running = append(v.running, live)
 		}
 	case live.Offset == 0:
-		v.draft = live
+		v.draft, v.written = live, &strings.Builder{}
+		v.written.WriteString(live.Text)
 	case live.Seq == v.draft.Seq && live.Attempt == v.draft.Attempt && live.Offset == len(v.draft.Text):
-		v.draft.Text += live.Text
+		v.written.WriteString(live.Text)
+		v.draft.Text = v.written.String()
 	}
 }
 
@@ -130,8 +138,8 @@ func (f *feed) adopt(run *history.Run) {
 	f.update(func() {
 		f.loaded = true
 		switch {
-		case run.State.Seq > f.view.state.Seq || f.view.state.Seq == 0:
-			f.view = view{run: run.ID, state: run.State, log: slices.Clip(run.Events), base: run.Start.State.Seq}
+		case run.State.Seq > f.view.state.Seq || f.view.state.Seq == 0 || run.First != "" && run.First != f.view.first:
+			f.view = view{run: run.ID, first: run.First, state: run.State, log: slices.Clip(run.Events), base: run.Start.State.Seq}
 			f.view.trimLog(feedEvents)
 			f.behind = false
 		case run.State.Seq == f.view.state.Seq:
@@ -142,8 +150,10 @@ func (f *feed) adopt(run *history.Run) {
 
 // refresh reads the current run. A conversation that has not begun gives the zero view.
 func (f *feed) refresh(ctx context.Context) (view, error) {
+	before, _, _ := f.current()
 	run, err := f.link.History.Run(ctx, f.id, "")
 	if errors.Is(err, schemas.CodeNotFound) {
+		f.forget(before.first)
 		run, err = &history.Run{}, nil
 	}
 	if err != nil {
@@ -151,7 +161,16 @@ func (f *feed) refresh(ctx context.Context) (view, error) {
 	}
 	f.adopt(run)
 	// A reset can leave the current run shorter than what this process has seen.
-	return view{run: run.ID, state: run.State}, nil
+	return view{run: run.ID, first: run.First, queued: run.Queued, state: run.State}, nil
+}
+
+// forget empties the view if it is still that of a conversation that has been deleted.
+func (f *feed) forget(first string) {
+	f.update(func() {
+		if first != "" && first == f.view.first {
+			f.view, f.behind = view{}, false
+		}
+	})
 }
 
 // recent returns a view that is probably current, reading history only if the bus cannot vouch for it.

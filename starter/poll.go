@@ -18,6 +18,8 @@ const (
 	// whileIdle catches a turn that another process began and another worker ran.
 	whileIdle = 5 * time.Minute
 
+	// keepLogFor is how long an idle feed keeps its events for watchers that are catching up.
+	keepLogFor = time.Second
 	retryPause = 250 * time.Millisecond
 )
 
@@ -50,9 +52,9 @@ func (f *feed) watch(expectant bool) (leave func()) {
 // activity is what the poller decides by.
 type activity struct {
 	// busy means that events are due.
-	busy, behind bool
-	heardAt      time.Time
-	changed      <-chan struct{}
+	busy, behind, logged bool
+	heardAt              time.Time
+	changed              <-chan struct{}
 }
 
 func (f *feed) activity() activity {
@@ -60,7 +62,7 @@ func (f *feed) activity() activity {
 	defer f.mu.Unlock()
 	return activity{
 		busy:   f.expectant > 0 || f.view.state.Status() == schemas.StatusWorking || f.link.Workers.Load() == 0,
-		behind: f.behind, heardAt: f.heardAt, changed: f.changed,
+		behind: f.behind, logged: len(f.view.log) > 0, heardAt: f.heardAt, changed: f.changed,
 	}
 }
 
@@ -94,6 +96,12 @@ func (f *feed) awaitSilence(ctx context.Context) bool {
 		var due time.Time
 		switch {
 		case now.behind || f.link.Workers.Load() == 0:
+		case !now.busy && now.logged && time.Since(since) < keepLogFor:
+			sleep(ctx, keepLogFor, now.changed)
+			continue
+		case !now.busy && now.logged:
+			f.update(func() { f.view.trimLog(0) })
+			continue
 		case !now.busy:
 			due = since.Add(whileIdle)
 		case now.heardAt.After(since.Add(-untilFirstNotice)):

@@ -25,6 +25,8 @@ type Request struct {
 	// ProposalID names the proposal to decide or resolve. With a message, it names the proposal
 	// that the user was shown, which the message approves if it is wholly a yes.
 	ProposalID string
+	// Interrupt makes a message cancel the turn under way, in place of waiting for it.
+	Interrupt bool
 	// Happened is the finding of a resolution.
 	Happened bool
 }
@@ -38,7 +40,7 @@ func (c *Chat) input(request Request) (schemas.Input, error) {
 		return schemas.Input{}, err
 	}
 	input := schemas.Input{
-		ID: request.ID, Kind: request.Kind, By: c.by, SentAt: time.Now().UTC().Truncate(time.Millisecond),
+		ID: request.ID, Kind: request.Kind, By: c.by, Via: c.via, SentAt: time.Now().UTC().Truncate(time.Millisecond),
 		Text: request.Text, ProposalID: request.ProposalID, Happened: request.Happened,
 	}
 	if id, err := uuid.Parse(request.ID); err == nil && id.Version() == 7 {
@@ -49,7 +51,7 @@ func (c *Chat) input(request Request) (schemas.Input, error) {
 	case request.ProposalID != "" && schemas.IsYes(request.Text):
 		input.Kind = schemas.InputApprove
 	default:
-		input.Profile, input.ProposalID = c.profile, ""
+		input.Profile, input.Interrupt, input.ProposalID = c.profile, request.Interrupt, ""
 	}
 	return input, nil
 }
@@ -87,7 +89,7 @@ func (c *Chat) checkNames(request Request) error {
 		optional    bool
 	}{
 		{"user id", c.identity.Owner, false}, {"operator id", c.by, false}, {"conversation key", c.identity.Key, false},
-		{"tenant", c.identity.Tenant, true}, {"agent name", c.identity.Agent, true},
+		{"tenant", c.identity.Tenant, true}, {"service id", c.via, true}, {"agent name", c.identity.Agent, true},
 		{"request id", request.ID, false}, {"proposal id", request.ProposalID, true},
 	}
 	for _, name := range names {

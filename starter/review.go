@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
 
-	"go.temporal.io/api/workflowservice/v1"
+	"github.com/google/uuid"
 
 	"github.com/assent/assent/internal/history"
 	"github.com/assent/assent/schemas"
@@ -30,10 +33,7 @@ func (c Conversation) Status() schemas.Status {
 // Get reads where the conversation stands. Before its first message, the error is
 // [schemas.CodeNotFound].
 func (c *Chat) Get(ctx context.Context) (Conversation, error) {
-	return conversationOf(c.client.link.History.Run(ctx, c.id, ""))
-}
-
-func conversationOf(run *history.Run, err error) (Conversation, error) {
+	run, err := c.client.link.History.Run(ctx, c.id, "")
 	if err != nil {
 		return Conversation{}, err
 	}
@@ -45,41 +45,42 @@ func (c *Chat) Events(ctx context.Context, after int64) ([]schemas.Event, error)
 	return c.client.link.History.Since(ctx, c.id, after)
 }
 
-// Filter chooses conversations: one owner's, or with no Owner, all of the tenant's.
-type Filter struct {
-	Tenant, Owner string
+// Page is a stretch of a conversation's events, in order.
+type Page struct {
+	Events []schemas.Event
+	// Earlier, if set, is the cursor of the page before this one.
+	Earlier string
 }
 
-// List yields the conversations that match, open ones first. A new conversation may take
-// a moment to appear.
-func (c *Client) List(ctx context.Context, filter Filter) iter.Seq2[Conversation, error] {
-	prefix := schemas.TenantPrefix(filter.Tenant)
-	if filter.Owner != "" {
-		prefix = schemas.OwnerPrefix(filter.Tenant, filter.Owner)
+// Page reads up to limit events, ending with the latest or, given a cursor, just before the page
+// that gave it. Its cost does not grow with the conversation.
+func (c *Chat) Page(ctx context.Context, cursor string, limit int) (Page, error) {
+	from, before, err := parseCursor(cursor)
+	if err != nil || limit < 1 {
+		return Page{}, schemas.Errorf(schemas.CodeInvalidInput, "A page needs a limit of 1 or more, and no cursor or one from another page.")
 	}
-	query := fmt.Sprintf("WorkflowType = '%s' AND WorkflowId STARTS_WITH '%s' AND ExecutionStatus != 'ContinuedAsNew'", schemas.WorkflowConversation, prefix)
-	return func(yield func(Conversation, error) bool) {
-		listed := map[string]bool{} // A run discarded by a reset is listed beside its successor.
-		for next := []byte(nil); ; {
-			page, err := c.link.Client.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{Query: query, NextPageToken: next})
-			if err != nil {
-				yield(Conversation{}, fmt.Errorf("list conversations: %w", err))
-				return
+	var page Page
+	for run, err := range c.client.link.History.Back(ctx, c.id, from) {
+		if err != nil {
+			return Page{}, err
+		}
+		events := run.Events[:len(run.Events)-len(history.After(run.Events, before-1))]
+		page.Events = slices.Concat(events[max(0, len(events)+len(page.Events)-limit):], page.Events)
+		if len(page.Events) == limit {
+			if first := page.Events[0].Seq; first > 1 {
+				page.Earlier = fmt.Sprintf("%s.%d", run.ID, first)
 			}
-			for _, execution := range page.GetExecutions() {
-				id := execution.GetExecution().GetWorkflowId()
-				if listed[id] {
-					continue
-				}
-				listed[id] = true
-				conversation, err := conversationOf(c.link.History.Run(ctx, id, ""))
-				if !errors.Is(err, schemas.CodeNotFound) && !yield(conversation, err) {
-					return
-				}
-			}
-			if next = page.GetNextPageToken(); len(next) == 0 {
-				return
-			}
+			break
 		}
 	}
+	return page, nil
+}
+
+func parseCursor(cursor string) (run string, before int64, err error) {
+	if cursor == "" {
+		return "", math.MaxInt64, nil
+	}
+	run, number, _ := strings.Cut(cursor, ".")
+	before, err = strconv.ParseInt(number, 10, 64)
+	return run, before, errors.Join(err, uuid.Validate(run))
 }

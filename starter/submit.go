@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -40,7 +41,7 @@ func (c *Chat) Submit(ctx context.Context, request Request) (Ticket, error) {
 	}
 	switch input.Kind {
 	case schemas.InputMessage:
-		err = c.sendMessage(ctx, seen, input)
+		seen, err = c.sendMessage(ctx, f, seen, input)
 	case schemas.InputApprove:
 		err = c.sendApproval(ctx, f, seen, input)
 	default:
@@ -52,16 +53,31 @@ func (c *Chat) Submit(ctx context.Context, request Request) (Ticket, error) {
 	return Ticket{ID: input.ID, After: seen.state.Seq}, nil
 }
 
-func (c *Chat) sendMessage(ctx context.Context, seen view, input schemas.Input) error {
+// sendMessage starts the conversation if need be. It returns a view from before the message.
+func (c *Chat) sendMessage(ctx context.Context, f *feed, seen view, input schemas.Input) (view, error) {
 	if held, asked := seen.state.Conversation.Agent, c.identity.Agent; held != "" && asked != "" && held != asked {
-		return schemas.Errorf(schemas.CodeInvalidInput, "Conversation %q is with the agent %q. Use another key for %q.", c.identity.Key, held, asked)
+		return seen, schemas.Errorf(schemas.CodeInvalidInput, "Conversation %q is with the agent %q. Use another key for %q.", c.identity.Key, held, asked)
 	}
-	_, err := c.client.link.Client.SignalWithStartWorkflow(ctx, c.id, schemas.SignalInput, input, client.StartWorkflowOptions{
+	if full := schemas.CheckInbox(seen.queued); full != nil && !isQueued(seen.queued, input.By, input.ID) {
+		return seen, full
+	}
+	started, err := c.client.link.Client.SignalWithStartWorkflow(ctx, c.id, schemas.SignalInput, input, client.StartWorkflowOptions{
 		TaskQueue:             c.client.link.TaskQueue,
 		WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
 		WorkflowTaskTimeout:   workflowTaskTimeout,
 	}, schemas.WorkflowConversation, schemas.Snapshot{Format: schemas.Format, State: schemas.State{Conversation: c.identity}})
-	return err
+	if err != nil || seen.run == "" || seen.run == started.GetRunID() {
+		return seen, err
+	}
+	// If another process deleted the conversation, its events are numbered afresh.
+	if now, err := f.refresh(ctx); err == nil && now.first != seen.first {
+		return view{}, nil
+	}
+	return seen, nil
+}
+
+func isQueued(queued []schemas.Input, by, id string) bool {
+	return slices.ContainsFunc(queued, func(input schemas.Input) bool { return input.By == by && input.ID == id })
 }
 
 // sendApproval signs for the current run and signals that run alone. If the run has ended

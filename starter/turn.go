@@ -45,10 +45,12 @@ func (c *Chat) Await(ctx context.Context, ticket Ticket, onUpdate func(Update)) 
 				continue
 			}
 			if e.Type == schemas.EventInputRepeated {
-				if first, err := c.firstAnswer(ctx, ticket.ID); err != nil {
+				first, err := c.firstAnswer(ctx, ticket.ID)
+				if err != nil {
 					return turn, err
-				} else if first != 0 && first <= ticket.After {
-					return c.Await(ctx, Ticket{ID: ticket.ID, After: first - 1}, onUpdate)
+				}
+				if first.Seq != 0 && first.Seq <= ticket.After {
+					return c.Await(ctx, Ticket{ID: ticket.ID, After: first.Seq - 1}, onUpdate)
 				}
 				continue
 			}
@@ -66,23 +68,45 @@ func (c *Chat) Await(ctx context.Context, ticket Ticket, onUpdate func(Update)) 
 	return turn, schemas.ErrClosed
 }
 
-// firstAnswer returns the number of the event that settled a repeated request, or 0 if it is
-// still queued.
-func (c *Chat) firstAnswer(ctx context.Context, id string) (int64, error) {
-	for run, err := range c.client.link.History.Back(ctx, c.id) {
+// Accepted waits only until the conversation has taken a submitted request in, and returns
+// the reason if it refused it.
+func (c *Chat) Accepted(ctx context.Context, ticket Ticket) error {
+	for update, err := range c.watch(ctx, ticket.After, true) {
 		if err != nil {
-			return 0, err
+			return err
+		}
+		if update.Event == nil || !update.Event.Mentions(c.by, ticket.ID) {
+			continue
+		}
+		e := *update.Event
+		if e.Type == schemas.EventInputRepeated {
+			e, err = c.firstAnswer(ctx, ticket.ID)
+		}
+		if e.Type == schemas.EventInputRefused {
+			return e.Refusal.Reason
+		}
+		return err
+	}
+	return schemas.ErrClosed
+}
+
+// firstAnswer returns the event that settled a repeated request, or the zero Event if it is
+// still queued.
+func (c *Chat) firstAnswer(ctx context.Context, id string) (schemas.Event, error) {
+	for run, err := range c.client.link.History.Back(ctx, c.id, "") {
+		if err != nil {
+			return schemas.Event{}, err
 		}
 		for _, e := range slices.Backward(run.Events) {
 			if e.Answers(c.by, id) && e.Type != schemas.EventInputRepeated {
-				return e.Seq, nil
+				return e, nil
 			}
 		}
-		if slices.ContainsFunc(run.Queued, func(input schemas.Input) bool { return input.By == c.by && input.ID == id }) {
-			return 0, nil
+		if isQueued(run.Queued, c.by, id) {
+			return schemas.Event{}, nil
 		}
 	}
-	return 0, schemas.Errorf(schemas.CodeTooOld, "The request was applied before, in history that is no longer kept.")
+	return schemas.Event{}, schemas.Errorf(schemas.CodeTooOld, "The request was applied before, in history that is no longer kept.")
 }
 
 // add takes the next event, and reports whether the caller's wait is over.

@@ -1,6 +1,7 @@
 package starter
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -31,7 +32,7 @@ func (c *Chat) watch(ctx context.Context, after int64, expectant bool) iter.Seq2
 		w := watcher{feed: f, after: after}
 		var err error
 		if !expectant {
-			_, err = f.refresh(ctx)
+			err = w.checkPlace(ctx)
 		}
 		for err == nil {
 			var updates []Update
@@ -52,9 +53,21 @@ func (c *Chat) watch(ctx context.Context, after int64, expectant bool) iter.Seq2
 type watcher struct {
 	feed  *feed
 	after int64
+	// first is the first run of the conversation being watched, once it has begun.
+	first string
 	// draft is the part of the answer that was yielded, and started the calls that were.
 	draft   schemas.Live
 	started []schemas.Live
+}
+
+// checkPlace brings the feed up to date, and refuses a place past the end, where the watcher
+// would silently miss events.
+func (w *watcher) checkPlace(ctx context.Context) error {
+	now, err := w.feed.refresh(ctx)
+	if seen, _, _ := w.feed.current(); err == nil && w.after > max(now.state.Seq, seen.state.Seq) {
+		return schemas.Errorf(schemas.CodeStale, "The conversation has no event %d. It may have been deleted: read it from the start.", w.after)
+	}
+	return err
 }
 
 // next waits for updates. It returns none once the conversation has closed.
@@ -63,6 +76,9 @@ func (w *watcher) next(ctx context.Context) ([]Update, error) {
 		seen, changed, err := w.feed.current()
 		if err != nil {
 			return nil, err
+		}
+		if w.first = cmp.Or(w.first, seen.first); w.first != seen.first {
+			return nil, schemas.ErrNotFound // It was deleted.
 		}
 		events := history.After(seen.log, w.after)
 		if w.after < seen.base {

@@ -65,12 +65,14 @@ func Start(client *starter.Client, agents ...agent.Agent) (*Worker, error) {
 		OnFatalError:                 func(err error) { failed <- err },
 	})
 	running.RegisterWorkflowWithOptions(workflows.Workflow{Share: a.Share}.Conversation, workflow.RegisterOptions{Name: schemas.WorkflowConversation})
+	running.RegisterWorkflowWithOptions(workflows.Notify, workflow.RegisterOptions{Name: schemas.WorkflowNotify})
 	running.RegisterActivityWithOptions(a.Model, activity.RegisterOptions{Name: schemas.ActivityModel})
 	running.RegisterActivityWithOptions(a.Read, activity.RegisterOptions{Name: schemas.ActivityRead})
 	running.RegisterActivityWithOptions(a.Propose, activity.RegisterOptions{Name: schemas.ActivityPropose})
 	running.RegisterActivityWithOptions(a.Verify, activity.RegisterOptions{Name: schemas.ActivityVerify})
 	running.RegisterActivityWithOptions(a.Execute, activity.RegisterOptions{Name: schemas.ActivityExecute})
 	running.RegisterActivityWithOptions(a.Lookup, activity.RegisterOptions{Name: schemas.ActivityLookup})
+	running.RegisterActivityWithOptions(a.Notify, activity.RegisterOptions{Name: schemas.ActivityNotify})
 	if err := running.Start(); err != nil {
 		return nil, err
 	}

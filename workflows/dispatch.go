@@ -43,7 +43,7 @@ func activityOptions(timeout time.Duration, attempts int32) workflow.ActivityOpt
 }
 
 type activityInput interface {
-	schemas.TranscriptRef | schemas.CallInput | schemas.WriteInput
+	schemas.TranscriptRef | schemas.CallInput | schemas.WriteInput | schemas.Delivery
 }
 
 func start[T activityInput](ctx workflow.Context, options workflow.ActivityOptions, name string, input T) workflow.Future {

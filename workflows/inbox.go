@@ -38,8 +38,8 @@ func (c *conversation) inadmissible(input schemas.Input) *schemas.Error {
 		return schemas.Errorf(schemas.CodeTooOld, "This id is too old to be checked for a repeat. Read the conversation, and send it under a new id if it is not there.")
 	case ownersOnly && input.By != c.State.Conversation.Owner:
 		return schemas.Errorf(schemas.CodeForbidden, "Only the conversation's owner can do that.")
-	case queues && len(c.Inbox) >= schemas.MaxQueuedMessages:
-		return schemas.Errorf(schemas.CodeInboxFull, "%d messages are already waiting. Send this one again when the turn has ended.", len(c.Inbox))
+	case queues:
+		return schemas.CheckInbox(c.Inbox)
 	}
 	return nil
 }
@@ -47,7 +47,7 @@ func (c *conversation) inadmissible(input schemas.Input) *schemas.Error {
 func (c *conversation) handle(input schemas.Input) {
 	switch input.Kind {
 	case schemas.InputMessage, schemas.InputClose:
-		c.Inbox = append(c.Inbox, input)
+		c.enqueue(input)
 	case schemas.InputApprove, schemas.InputReject:
 		c.decide(input)
 	case schemas.InputCancel:
@@ -64,9 +64,9 @@ func (c *conversation) handle(input schemas.Input) {
 	}
 }
 
-// settle emits the one event that answers an input.
+// settle emits an event about an input.
 func (c *conversation) settle(input schemas.Input, e schemas.Event) {
-	e.InputID, e.By = input.ID, input.By
+	e.InputID, e.By, e.Via = input.ID, input.By, input.Via
 	c.emit(e)
 }
 
@@ -89,6 +89,17 @@ func (c *conversation) takeFromInbox() bool {
 		Text: input.Text, SentAt: input.SentAt, Profile: input.Profile, Replayed: input.Replayed,
 	}})
 	return true
+}
+
+func (c *conversation) enqueue(input schemas.Input) {
+	c.Inbox = append(c.Inbox, input)
+	if input.Kind != schemas.InputMessage || c.State.Status() != schemas.StatusWorking {
+		return
+	}
+	c.settle(input, schemas.Event{Type: schemas.EventQueued, Message: &schemas.UserMessage{Text: input.Text, SentAt: input.SentAt}})
+	if input.Interrupt && !c.State.Turn.Cancelled {
+		c.emit(schemas.Event{Type: schemas.EventCancelled, By: input.By})
+	}
 }
 
 func (c *conversation) cancel(input schemas.Input) {

@@ -54,6 +54,7 @@ func (c *conversation) commit() {
 		}
 	}
 	c.journal = journal{state: c.State, transcript: c.Transcript}
+	c.notify(recorded)
 }
 
 // eventsToRecord adds a reset to the events if the run's id is no longer the recorded one. Only

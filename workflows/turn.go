@@ -1,8 +1,6 @@
 package workflows
 
 import (
-	"fmt"
-
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/assent/assent/schemas"
@@ -11,7 +9,7 @@ import (
 // A turn is the work on one message: ask the model, run what it calls, and repeat until it
 // answers without a call. Every call gets a result, however the turn ends.
 
-// advanceTurn ends a turn that may not go on and answers calls that may not run. It reports
+// advanceTurn ends a cancelled turn and answers calls that may not run. It reports
 // whether it did anything.
 func (c *conversation) advanceTurn() bool {
 	if c.State.Turn.Cancelled {
@@ -21,23 +19,7 @@ func (c *conversation) advanceTurn() bool {
 	if len(c.State.Turn.Calls) > 0 {
 		return c.screenCalls()
 	}
-	if reason := c.overBudget(); reason != nil {
-		c.endTurn(schemas.TurnFailed, reason)
-		return true
-	}
 	return c.shedTranscript()
-}
-
-func (c *conversation) overBudget() *schemas.Error {
-	switch turn, budget := c.State.Turn, c.Transcript.Settings.Budget.WithDefaults(); {
-	case turn.Mistakes > budget.Corrections:
-		return schemas.Errorf(schemas.CodeOverBudget, "The model made invalid tool calls %d times, so the turn was stopped. Try again, or use a stronger model.", turn.Mistakes)
-	case turn.Steps >= budget.Steps:
-		return schemas.OverBudget(fmt.Sprintf("%d model calls", budget.Steps))
-	case turn.Worked >= budget.Time:
-		return schemas.OverBudget(budget.Time.String())
-	}
-	return nil
 }
 
 // shedTranscript keeps the snapshot within Temporal's payload limit while no summary can be made.

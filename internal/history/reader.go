@@ -71,12 +71,13 @@ func (r Reader) Follow(ctx context.Context, conversation string, onEvents func(*
 	}
 }
 
-// Back yields the current run and then each one before it, as far as Temporal retains them.
-func (r Reader) Back(ctx context.Context, conversation string) iter.Seq2[*Run, error] {
+// Back yields a run, or with an empty id the current one, and then each one before it, as far as
+// Temporal retains them.
+func (r Reader) Back(ctx context.Context, conversation, from string) iter.Seq2[*Run, error] {
 	return func(yield func(*Run, error) bool) {
-		for id := ""; ; {
+		for id := from; ; {
 			run, err := r.Run(ctx, conversation, id)
-			if id != "" && errors.Is(err, schemas.CodeNotFound) {
+			if id != from && errors.Is(err, schemas.CodeNotFound) {
 				return
 			}
 			if !yield(run, err) || err != nil || run.Previous == "" {
@@ -90,7 +91,7 @@ func (r Reader) Back(ctx context.Context, conversation string) iter.Seq2[*Run, e
 // Since returns the events numbered above after, in order.
 func (r Reader) Since(ctx context.Context, conversation string, after int64) ([]schemas.Event, error) {
 	var runs [][]schemas.Event
-	for run, err := range r.Back(ctx, conversation) {
+	for run, err := range r.Back(ctx, conversation, "") {
 		if err != nil {
 			return nil, err
 		}

@@ -18,8 +18,10 @@ import (
 type Run struct {
 	// Previous and Next are the runs that it continues and is continued by, if any.
 	ID, Previous, Next string
-	Start              schemas.Snapshot
-	Events             []schemas.Event
+	// First is the conversation's first run. It differs only if the key was deleted and used again.
+	First  string
+	Start  schemas.Snapshot
+	Events []schemas.Event
 	// State is the fold of Events over Start.
 	State schemas.State
 	// Queued holds the inputs that have arrived and that no event has answered yet.
@@ -78,6 +80,7 @@ func (r *Run) open(dc converter.DataConverter, started *historypb.WorkflowExecut
 		return fmt.Errorf("the conversation has format %d and this version of assent reads format %d: upgrade assent", r.Start.Format, schemas.Format)
 	}
 	r.ID, r.Previous = started.GetOriginalExecutionRunId(), started.GetContinuedExecutionRunId()
+	r.First = started.GetFirstExecutionRunId()
 	r.State, r.Queued = r.Start.State, slices.Clone(r.Start.Inbox)
 	return nil
 }

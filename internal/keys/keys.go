@@ -1,4 +1,4 @@
-// Package keys derives the keys that encrypt history and sign confirmations.
+// Package keys derives the keys that encrypt history, and sign confirmations and API tokens.
 package keys
 
 import (
@@ -21,8 +21,8 @@ var ErrUnknown = errors.New("key is missing")
 // Key is what one secret yields. Each use has a key of its own.
 type Key struct {
 	// ID is public: eight hex digits.
-	ID                    string
-	Payload, Confirmation []byte
+	ID                            string
+	Payload, Confirmation, Access []byte
 }
 
 // Ring holds the key in use, first, and older ones that can still be read.
@@ -47,7 +47,10 @@ func Parse(secrets []string) (Ring, error) {
 		if err != nil || len(secret) != secretBytes {
 			return nil, fmt.Errorf("key %d is not %d bytes in base64: restore it, or %s", i+1, secretBytes, advice)
 		}
-		ring[i] = Key{ID: hex.EncodeToString(derive(secret, "id")[:4]), Payload: derive(secret, "payload"), Confirmation: derive(secret, "confirmation")}
+		ring[i] = Key{
+			ID:      hex.EncodeToString(derive(secret, "id")[:4]),
+			Payload: derive(secret, "payload"), Confirmation: derive(secret, "confirmation"), Access: derive(secret, "access"),
+		}
 	}
 	return ring, nil
 }

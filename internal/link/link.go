@@ -27,6 +27,7 @@ type Link struct {
 	History   history.Reader
 	Keys      keys.Ring
 	Bus       bus.Bus
+	Namespace string
 	TaskQueue string
 	Logger    *slog.Logger
 	// Workers counts the workers that publish on Bus.
@@ -48,7 +49,7 @@ func Dial(ctx context.Context, options Options) (*Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Link{Keys: options.Keys, TaskQueue: options.TaskQueue, Logger: options.Logger}
+	l := &Link{Keys: options.Keys, Namespace: options.Temporal.Namespace, TaskQueue: options.TaskQueue, Logger: options.Logger}
 	temporal := options.Temporal
 	temporal.DataConverter, temporal.FailureConverter = sealer.DataConverter(), sealer.FailureConverter()
 	temporal.Logger = log.NewStructuredLogger(options.Logger)
