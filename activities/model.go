@@ -42,7 +42,7 @@ func (a *Activities) Model(ctx context.Context, ref schemas.TranscriptRef) (sche
 	if err != nil {
 		return schemas.ModelResult{}, err
 	}
-	config, unknown := a.agent(cmp.Or(snapshot.State.Conversation.Agent, snapshot.Transcript.Settings.Agent, a.first))
+	config, unknown := a.agent(cmp.Or(snapshot.State.Conversation.Agent, a.first))
 	if unknown != nil {
 		return schemas.ModelResult{Error: unknown}, nil
 	}

@@ -61,6 +61,11 @@ var (
 	ErrClosed   = Errorf(CodeClosed, "The conversation is closed. Start another under a new key.")
 )
 
+// NoSuchEvent is the error for a reader who is ahead of the conversation.
+func NoSuchEvent(seq int64) *Error {
+	return Errorf(CodeStale, "The conversation has no event %d. It may have been deleted: read it from the start.", seq)
+}
+
 // Errorf returns an Error whose message is cut to [MaxSummaryBytes].
 func Errorf(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: Clip(fmt.Sprintf(format, args...), MaxSummaryBytes)}

@@ -39,7 +39,6 @@ func (s *Snapshot) Notification(e Event) (Notification, bool) {
 	default:
 		return Notification{}, false
 	}
-	n.Conversation.Agent = s.Transcript.Settings.Agent
 	n.ID = Digest(s.State.Run, string(encode(e.Seq)))[:32]
 	return n, true
 }

@@ -145,6 +145,8 @@ func (s *State) Apply(e Event) {
 	switch e.Type {
 	case EventRunStarted:
 		s.Run, s.Conversation = e.Run.ID, e.Run.Conversation
+	case EventConfigured:
+		s.Conversation.Agent = e.Settings.Agent
 	case EventRunReset:
 		s.Run = e.Run.ID
 		s.Turn.Replayed, s.Inherited, s.Write.InDoubt = s.Turn.Active(), s.Pending != nil, s.Write.Active()

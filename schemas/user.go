@@ -28,7 +28,8 @@ const (
 	ProfileLongitude = "longitude"
 )
 
-// Identity says whose conversation this is and which agent holds it. It never changes.
+// Identity says whose conversation this is and which agent holds it. An empty Agent is
+// filled in at the first model call, and nothing changes after that.
 type Identity struct {
 	Tenant string `json:"tenant,omitempty"`
 	Owner  string `json:"owner"`

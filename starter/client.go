@@ -79,6 +79,12 @@ func (c *Client) Close() {
 	c.link.Client.Close()
 }
 
+// Ping returns an error unless Temporal answers.
+func (c *Client) Ping(ctx context.Context) error {
+	_, err := c.link.Client.CheckHealth(ctx, nil)
+	return err
+}
+
 // Link is for package worker, which shares the connection.
 func (c *Client) Link() *link.Link { return c.link }
 

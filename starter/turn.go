@@ -22,6 +22,8 @@ type Turn struct {
 	Unknown *schemas.Notice
 	// Outcome is empty while a proposal waits.
 	Outcome schemas.TurnOutcome
+	// Status is the conversation's as the wait ended. A queued message may already have moved it on.
+	Status schemas.Status
 	// Events is everything that was recorded, from the request on.
 	Events []schemas.Event
 
@@ -35,6 +37,8 @@ type Turn struct {
 // still lists any write that happened.
 func (c *Chat) Await(ctx context.Context, ticket Ticket, onUpdate func(Update)) (Turn, error) {
 	var turn Turn
+	f := c.client.feeds.acquire(c.id)
+	defer c.client.feeds.release(f)
 	for update, err := range c.watch(ctx, ticket.After, true) {
 		if err != nil {
 			return turn, err
@@ -59,7 +63,8 @@ func (c *Chat) Await(ctx context.Context, ticket Ticket, onUpdate func(Update)) 
 			onUpdate(update)
 		}
 		if e != nil && turn.add(*e) {
-			if turn.failure != nil {
+			seen, _, _ := f.current()
+			if turn.Status = seen.state.Status(); turn.failure != nil {
 				return turn, turn.failure
 			}
 			return turn, nil

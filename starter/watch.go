@@ -65,7 +65,7 @@ type watcher struct {
 func (w *watcher) checkPlace(ctx context.Context) error {
 	now, err := w.feed.refresh(ctx)
 	if seen, _, _ := w.feed.current(); err == nil && w.after > max(now.state.Seq, seen.state.Seq) {
-		return schemas.Errorf(schemas.CodeStale, "The conversation has no event %d. It may have been deleted: read it from the start.", w.after)
+		return schemas.NoSuchEvent(w.after)
 	}
 	return err
 }

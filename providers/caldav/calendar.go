@@ -13,9 +13,9 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/assent/assent/internal/remote"
 	"github.com/assent/assent/providers/calendar"
 	"github.com/assent/assent/providers/calendar/ics"
-	"github.com/assent/assent/providers/internal/remote"
 )
 
 const (

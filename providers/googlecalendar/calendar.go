@@ -18,8 +18,8 @@ import (
 	api "google.golang.org/api/calendar/v3"
 	"google.golang.org/api/option"
 
+	"github.com/assent/assent/internal/remote"
 	"github.com/assent/assent/providers/calendar"
-	"github.com/assent/assent/providers/internal/remote"
 )
 
 const (

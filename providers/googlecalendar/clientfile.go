@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/oauth2"
 
-	"github.com/assent/assent/providers/internal/remote"
+	"github.com/assent/assent/internal/remote"
 )
 
 // MaxFileBytes is the size of the largest client file or saved grant.

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/oauth2"
 
-	"github.com/assent/assent/providers/internal/remote"
+	"github.com/assent/assent/internal/remote"
 )
 
 // Grant is a user's lasting permission to use their calendar, from [Login] or [LoadGrant].

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/oauth2"
 
-	"github.com/assent/assent/providers/internal/remote"
+	"github.com/assent/assent/internal/remote"
 )
 
 // bearer adds the token to requests. Unlike oauth2.Transport, it stops waiting for a token when

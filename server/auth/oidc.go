@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/netip"
-	"net/url"
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
+
+	"github.com/assent/assent/internal/remote"
 )
 
 // OIDCConfig names an OpenID Connect issuer whose JWTs are accepted. The subject is the user's id.
@@ -37,8 +37,8 @@ func NewOIDC(ctx context.Context, config OIDCConfig) (*OIDC, error) {
 	if config.Audience == "" {
 		return nil, errors.New("an OIDC issuer needs an audience: the id under which it knows this server")
 	}
-	if issuer, err := url.Parse(config.Issuer); err != nil || issuer.Scheme != "https" && !isLoopback(issuer.Hostname()) {
-		return nil, fmt.Errorf("the OIDC issuer %q must be an https URL", config.Issuer)
+	if _, err := remote.ParseURL(config.Issuer); err != nil {
+		return nil, fmt.Errorf("the OIDC issuer's URL cannot be used: %w", err)
 	}
 	provider, err := oidc.NewProvider(oidc.ClientContext(ctx, &http.Client{Timeout: 10 * time.Second}), config.Issuer)
 	if err != nil {
@@ -46,11 +46,6 @@ func NewOIDC(ctx context.Context, config OIDCConfig) (*OIDC, error) {
 	}
 	config.RoleClaim = cmp.Or(config.RoleClaim, "assent_role")
 	return &OIDC{config: config, verifier: provider.Verifier(&oidc.Config{ClientID: config.Audience})}, nil
-}
-
-func isLoopback(host string) bool {
-	address, _ := netip.ParseAddr(host) // A name gives the zero address, which is not loopback.
-	return host == "localhost" || address.IsLoopback()
 }
 
 // Authenticate implements [Authenticator].

@@ -1,4 +1,4 @@
-// Package remote decides where a calendar provider may send a credential.
+// Package remote decides where a credential or private data may be sent.
 package remote
 
 import (
