@@ -40,7 +40,7 @@ type Outcome struct {
 	Pending  *Pending            `json:"pending,omitempty"`
 	Receipts []schemas.Receipt   `json:"receipts,omitzero" doc:"The writes that happened"`
 	Refused  []schemas.Notice    `json:"refused,omitempty" doc:"Approved writes that certainly did not happen"`
-	Unknown  *schemas.Notice     `json:"unknown,omitempty" doc:"A write that may or may not have happened"`
+	Unknown  []schemas.Notice    `json:"unknown,omitempty" doc:"Writes that may or may not have happened"`
 }
 
 type requestOutput struct {

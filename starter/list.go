@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"strings"
 
 	"go.temporal.io/api/enums/v1"
-	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
 
 	"github.com/assent/assent/schemas"
@@ -27,6 +27,15 @@ func (f Filter) query() string {
 	return fmt.Sprintf("WorkflowType = '%s' AND WorkflowId STARTS_WITH '%s' AND ExecutionStatus != 'ContinuedAsNew'", schemas.WorkflowConversation, prefix)
 }
 
+// cursor adds a checksum to Temporal's page token, since Temporal reports a damaged one as
+// a fault of its own.
+func (f Filter) cursor(token []byte) string {
+	if len(token) == 0 {
+		return ""
+	}
+	return base64.RawURLEncoding.EncodeToString(token) + "." + schemas.Digest(f.query(), string(token))[:8]
+}
+
 // Listing is one page of conversations.
 type Listing struct {
 	Conversations []Conversation
@@ -40,19 +49,16 @@ const MaxListPage = 100
 // ListPage returns up to limit conversations, open ones first. The first page has no cursor.
 // A new conversation may take a moment to appear.
 func (c *Client) ListPage(ctx context.Context, filter Filter, cursor string, limit int) (Listing, error) {
-	badPage := schemas.Errorf(schemas.CodeInvalidInput, "A page needs a limit from 1 to %d, and no cursor or one from another page.", MaxListPage)
-	token, err := base64.RawURLEncoding.DecodeString(cursor)
-	if err != nil || limit < 1 || limit > MaxListPage {
-		return Listing{}, badPage
+	encoded, _, _ := strings.Cut(cursor, ".")
+	token, err := base64.RawURLEncoding.DecodeString(encoded)
+	if err != nil || cursor != filter.cursor(token) || limit < 1 || limit > MaxListPage {
+		return Listing{}, schemas.Errorf(schemas.CodeInvalidInput, "A page needs a limit from 1 to %d, and no cursor or one from another page of the same list.", MaxListPage)
 	}
 	page, err := c.link.Client.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{Query: filter.query(), PageSize: int32(limit), NextPageToken: token})
-	if invalid := new(serviceerror.InvalidArgument); cursor != "" && errors.As(err, &invalid) {
-		return Listing{}, badPage
-	}
 	if err != nil {
 		return Listing{}, fmt.Errorf("list conversations: %w", err)
 	}
-	listing := Listing{Next: base64.RawURLEncoding.EncodeToString(page.GetNextPageToken())}
+	listing := Listing{Next: filter.cursor(page.GetNextPageToken())}
 	for _, execution := range page.GetExecutions() {
 		run, err := c.link.History.Run(ctx, execution.GetExecution().GetWorkflowId(), "")
 		switch {

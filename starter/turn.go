@@ -18,8 +18,8 @@ type Turn struct {
 	Receipts []schemas.Receipt
 	// Refused lists approved writes that certainly did not happen.
 	Refused []schemas.Notice
-	// Unknown, if set, is a write that may or may not have happened.
-	Unknown *schemas.Notice
+	// Unknown lists writes that may or may not have happened.
+	Unknown []schemas.Notice
 	// Outcome is empty while a proposal waits.
 	Outcome schemas.TurnOutcome
 	// Status is the conversation's as the wait ended. A queued message may already have moved it on.
@@ -133,7 +133,7 @@ func (t *Turn) add(e schemas.Event) (over bool) {
 	case schemas.EventWriteRefused:
 		t.Refused = append(t.Refused, *e.Notice)
 	case schemas.EventWriteUnknown:
-		t.Unknown = e.Notice
+		t.Unknown = append(t.Unknown, *e.Notice)
 	case schemas.EventProposed:
 		if e.Proposal.Policy == "" {
 			t.Proposal = e.Proposal

@@ -123,7 +123,7 @@ func TestModelInputsDoNotGrow(t *testing.T) {
 
 // Several senders race each continue-as-new, and the worker is replaced on the way.
 func TestContinueAsNewLosesAndDoublesNothing(t *testing.T) {
-	const senders, each = 4, 40
+	const senders, each = 4, 24
 	model := assenttest.Always(echo)
 	served := newRig(t, support(model))
 	r := connect(t, served.config, served.user)

@@ -70,12 +70,16 @@ var scenarios = map[string]func(*rig){
 	"cancelled-and-compacted": func(r *rig) {
 		tooLong := assenttest.Fail(&agent.ModelError{Kind: agent.Overflow, Err: errors.New("too long")})
 		r = r.redeploy(support(assenttest.Script(assenttest.Together(assenttest.Say("Once"), assenttest.Hang()), tooLong, echo, echo)))
-		r.stream(r.submit(starter.Request{Kind: schemas.InputMessage, Text: "A story"}), func(string) { r.submit(starter.Request{Kind: schemas.InputCancel}) })
-		r.send("Hello")
+		var interruption starter.Ticket
+		r.stream(r.submit(starter.Request{Kind: schemas.InputMessage, Text: "A story"}), func(string) {
+			interruption = r.submit(starter.Request{Kind: schemas.InputMessage, Text: "Hello", Interrupt: true})
+		})
+		r.ok(r.Await(r.ctx, interruption, nil))
 	},
-	"fallback": func(r *rig) {
+	"fallback-and-notified": func(r *rig) {
 		a := support(assenttest.Script())
 		a.Fallback = assenttest.Always(echo)
+		a.Listeners = []agent.Listener{{Name: "log", Notify: func(context.Context, schemas.Notification) error { return nil }}}
 		r.redeploy(a).send("Hello")
 	},
 	"reset": func(r *rig) {
@@ -131,7 +135,9 @@ func replay(t *testing.T, recorded *historypb.History) {
 		DataConverter: testCodec.DataConverter(), FailureConverter: testCodec.FailureConverter(),
 	}))
 	replayer.RegisterWorkflowWithOptions(workflows.Workflow{}.Conversation, workflow.RegisterOptions{Name: schemas.WorkflowConversation})
-	equal(t, "replay", replayer.ReplayWorkflowHistory(log.NewStructuredLogger(slog.New(slog.DiscardHandler)), recorded), nil)
+	original := workflow.Execution{ID: recorded.GetEvents()[0].GetWorkflowExecutionStartedEventAttributes().GetWorkflowId()}
+	logger := log.NewStructuredLogger(slog.New(slog.DiscardHandler))
+	equal(t, "replay", replayer.ReplayWorkflowHistoryWithOptions(logger, recorded, temporal.ReplayWorkflowHistoryOptions{OriginalExecution: original}), nil)
 }
 
 func decode(t *testing.T, recorded *historypb.History) []byte {
