@@ -2,7 +2,12 @@
 package web
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
 	"net/http"
+	"slices"
 
 	"github.com/assent/assent/schemas"
 	"github.com/assent/assent/server/auth"
@@ -17,6 +22,8 @@ type Config struct {
 	Agents []Agent
 	// Demo labels every page: the model and the forecast are stand-ins.
 	Demo bool
+	// Logger receives failures that a page does not spell out. The default is slog.Default.
+	Logger *slog.Logger
 }
 
 // Agent is how the pages present an agent.
@@ -29,7 +36,51 @@ type Agent struct {
 	Views []schemas.View
 }
 
-// New returns the handler of every path outside the API.
+// site is a checked Config.
+type site struct{ Config }
+
+// New returns the handler of every path outside the API. Mount it beside the API and behind
+// [http.CrossOriginProtection], as package server does.
 func New(config Config) (http.Handler, error) {
-	return http.NewServeMux(), nil
+	if err := config.check(); err != nil {
+		return nil, fmt.Errorf("web: %w", err)
+	}
+	config.Logger = cmp.Or(config.Logger, slog.Default())
+	s := &site{config}
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /static/{name}", serveAsset)
+	mux.HandleFunc("GET /signin", s.signInPage)
+	mux.HandleFunc("POST /session", s.signIn)
+	mux.HandleFunc("DELETE /session", signOut)
+	mux.Handle("GET /session", s.private(confirmSession))
+	mux.Handle("GET /{$}", s.private(startConversation))
+	mux.Handle("GET /conversations", s.private(s.moreConversations))
+	mux.Handle("GET /c/{key}", s.private(s.chatPage))
+	mux.Handle("GET /c/{key}/earlier", s.private(s.earlierTurns))
+	mux.Handle("GET /c/{key}/stream", s.private(s.stream))
+	mux.HandleFunc("/", s.notFound)
+	return withSafeHeaders(mux), nil
+}
+
+func (c Config) check() error {
+	if c.Client == nil || c.Auth == nil || len(c.Agents) == 0 {
+		return errors.New("set Client, Auth and at least one of Agents")
+	}
+	for i, a := range c.Agents {
+		if a.Name == "" || slices.ContainsFunc(c.Agents[:i], named(a.Name)) {
+			return fmt.Errorf("Agents[%d] is named %q: give each agent its own name, the one that the worker knows", i, a.Name)
+		}
+	}
+	return nil
+}
+
+func named(name string) func(Agent) bool { return func(a Agent) bool { return a.Name == name } }
+
+// agent returns the default for no name, and an agent with no views for one that is not configured.
+func (s *site) agent(name string) Agent {
+	name = cmp.Or(name, s.Agents[0].Name)
+	if i := slices.IndexFunc(s.Agents, named(name)); i >= 0 {
+		return s.Agents[i]
+	}
+	return Agent{Name: name}
 }
