@@ -118,12 +118,13 @@ func (s *daySketch) timeline() *schemas.Timeline {
 // shown is the part of the day that was searched, widened to hold the pick and to whole hours.
 func (s *daySketch) shown() calendar.Interval {
 	zone := s.read.Start.Location()
-	focus := slices.Concat(s.pick, intervalsOf(s.schedule.Candidates...), []calendar.Interval{s.read})[0].Start.In(zone)
-	whole := calendar.Interval{Start: clock(0).on(focus, zone), End: endOfDay.on(focus, zone)}
+	focus := slices.Concat(s.pick, intervalsOf(s.schedule.Candidates...), []calendar.Interval{s.read})[0]
+	date := dateOf(focus.Start.In(zone))
+	whole := calendar.Interval{Start: clock(0).on(date, zone), End: endOfDay.on(date, zone)}
 	parts := calendar.Clip(whole, []calendar.Interval{s.read})
 	starts, ends, _ := strings.Cut(s.schedule.WakingHours, "-")
 	if waking, err := parseWakingHours(starts, ends); err == nil {
-		if awake := calendar.Clip(calendar.Interval{Start: waking.starts.on(focus, zone), End: waking.ends.on(focus, zone)}, parts); len(awake) > 0 {
+		if awake := calendar.Clip(calendar.Interval{Start: waking.starts.on(date, zone), End: waking.ends.on(date, zone)}, parts); len(awake) > 0 {
 			parts = awake
 		}
 	}

@@ -23,7 +23,7 @@ export function following(change) {
 function replace(old, fresh) {
   const hadFocus = old.contains(document.activeElement);
   old.replaceWith(fresh);
-  if (hadFocus) (fresh.querySelector("a") ?? scroller).focus({ preventScroll: true });
+  if (hadFocus) (fresh.querySelector("a") ?? Object.assign(fresh, { tabIndex: -1 })).focus({ preventScroll: true });
 }
 
 function putBlock(fresh) {
