@@ -52,7 +52,9 @@ func (sampleCalendar) Target() string { return "Sample calendar" }
 // sampleForecast keeps the real service's name off figures that it did not give.
 type sampleForecast struct{ planner.Forecast }
 
-func (sampleForecast) Attribution() string { return "The forecast is invented for the demo." }
+func (sampleForecast) Attribution() string {
+	return "Stand-in forecast: invented figures, in Open-Meteo's format"
+}
 
 func samplePlanner(t testing.TB) agent.Agent {
 	d, standIns := newDiary(t), startStandIns(t)

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"go.temporal.io/api/enums/v1"
+
 	"github.com/assent/assent/agent"
 	"github.com/assent/assent/assenttest"
 	"github.com/assent/assent/schemas"
@@ -22,15 +24,14 @@ import (
 type pageStream struct {
 	t     testing.TB
 	lines *bufio.Scanner
-	// id is the last event id, and read the bytes so far.
-	id   string
-	read int
+	// id is the last event id.
+	id string
 }
 
 type pageUpdate struct{ Blocks, Status, HTML string }
 
 func (s *webSite) follow(path, token string, headers ...string) *pageStream {
-	response, err := http.DefaultClient.Do(s.request(http.MethodGet, path, token, "", headers...)) //nolint:bodyclose // The cleanup closes it.
+	response, err := http.DefaultClient.Do(s.request(http.MethodGet, path, token, "", headers...))
 	if err != nil {
 		s.t.Fatal(err)
 	}
@@ -43,7 +44,6 @@ func (s *webSite) follow(path, token string, headers ...string) *pageStream {
 func (p *pageStream) next(name string) (update pageUpdate) {
 	p.t.Helper()
 	for event := ""; p.lines.Scan(); {
-		p.read += len(p.lines.Bytes())
 		switch field, value, _ := strings.Cut(p.lines.Text(), ": "); {
 		case field == "id":
 			p.id = value
@@ -73,40 +73,54 @@ func TestPagesStreamResumesAtTheOpenTurn(t *testing.T) {
 	s.follow("/c/main/stream?after=9999", s.token()).next("reload")
 }
 
+func TestPagesReloadAfterAReset(t *testing.T) {
+	s := newWebSite(t, refunder(new(bank).refund(0)))
+	proposal := s.propose()
+	tasks := s.completedTasks()
+	s.ok(s.Reject(s.ctx, proposal))
+	stream := s.follow("/c/main/stream?after=0", s.token())
+	stream.next("changes")
+	s.reset(tasks[len(tasks)-1], enums.RESET_REAPPLY_EXCLUDE_TYPE_SIGNAL)
+	stream.next("reload")
+	s.eventually("the page shows the proposal again", func() bool {
+		page := s.get("/c/main", s.token()).body
+		return strings.Contains(page, "An operator rewound") && strings.Contains(page, `data-state="pending"`)
+	})
+}
+
 func TestPagesStreamEndsWithItsToken(t *testing.T) {
 	s := newChattySite(t)
 	stream := s.follow("/c/main/stream?after=0", must(s.tokens.Issue(auth.Principal{ID: s.user.ID, Role: auth.User, ExpiresAt: time.Now().Add(5 * time.Second)})))
 	stream.next("changes")
-	for stream.lines.Scan() {
+	for open := true; open; {
+		open = stream.lines.Scan()
 	}
 	equal(t, "how the stream ended", stream.lines.Err(), nil)
 }
 
-func TestPagesStreamCoalescesText(t *testing.T) {
-	const pieces, piece = 2000, "many words "
-	var s *webSite
-	s = newWebSite(t, support(assenttest.Always(func(ctx context.Context, _ agent.Request, onText func(string)) (agent.Response, error) {
-		// Each piece waits until a watcher has had it, so none are merged before the stream sees them.
-		onText(piece)
-		sent := 1
-		for update, err := range s.Watch(ctx, 0) {
-			if err != nil || sent == pieces {
-				break
-			}
-			if update.Live != nil {
-				onText(piece)
-				sent++
-			}
+// A slow machine only lengthens the pauses, so this bound cannot fail by chance.
+func TestPagesStreamRendersLongTextLessOften(t *testing.T) {
+	const renderings, mostBytesPerSecond = 5, 100_000
+	opening, pieces := strings.Repeat("many words ", 2000), make(chan string, renderings+1)
+	defer close(pieces)
+	s := newWebSite(t, support(assenttest.Always(func(_ context.Context, _ agent.Request, onText func(string)) (agent.Response, error) {
+		for piece := range pieces {
+			onText(piece)
 		}
-		return agent.Response{Text: strings.Repeat(piece, pieces) + "The end."}, nil
+		return agent.Response{Text: "The end."}, nil
 	})))
 	stream := s.follow("/c/main/stream?after=0", s.token())
-	stream.next("changes")
 	s.submit(starter.Request{Kind: schemas.InputMessage, Text: "Go on"})
-	for !strings.Contains(stream.next("changes").Blocks, "The end.") {
+	s.waitFor(schemas.EventMessage, 0)
+	started := time.Now()
+	pieces <- opening
+	stream.next("draft")
+	for i := 1; i <= renderings; i++ {
+		pieces <- "more "
+		equal(t, "pieces shown", strings.Count(stream.next("draft").HTML, "more"), i)
 	}
-	if everyPiece := len(piece) * pieces * pieces / 2; stream.read > everyPiece/10 {
-		t.Errorf("the stream took %d bytes; rendering at every piece takes %d", stream.read, everyPiece)
+	if rate := float64(renderings*len(opening)) / time.Since(started).Seconds(); rate > mostBytesPerSecond {
+		t.Errorf("the stream rendered %.0f bytes of Markdown a second; the limit is %d", rate, mostBytesPerSecond)
 	}
 }
 

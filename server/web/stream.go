@@ -27,9 +27,12 @@ func (s *site) stream(w http.ResponseWriter, r *http.Request, who viewer) error 
 		return err
 	}
 	out, err := sse.Open(w)
-	defer out.Close()
+	if out != nil {
+		defer out.Close()
+	}
 	if err == nil {
-		err = s.relayUntilExpiry(r.Context(), &relay{site: s, room: room, out: out, transcript: s.newTranscript(room, after)})
+		pump := &relay{site: s, room: room, out: out, transcript: s.newTranscript(room, after)}
+		err = pump.runUntilExpiry(r.Context())
 	}
 	if errors.Is(err, schemas.CodeNotFound) || errors.Is(err, schemas.CodeStale) {
 		err = out.Send(0, "reload", struct{}{})
@@ -40,7 +43,7 @@ func (s *site) stream(w http.ResponseWriter, r *http.Request, who viewer) error 
 	return nil
 }
 
-func (s *site) relayUntilExpiry(ctx context.Context, r *relay) error {
+func (r *relay) runUntilExpiry(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	if expiry := r.room.Viewer.ExpiresAt; !expiry.IsZero() {

@@ -89,6 +89,7 @@ export function startComposer(api) {
     whileBusy(form, () => send(api));
   });
   box.addEventListener("input", edited);
+  addEventListener("resize", edited);
   box.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
