@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/assent/assent/agent"
 	"github.com/assent/assent/internal/demo"
+	"github.com/assent/assent/providers/openmeteo"
 	"github.com/assent/assent/schemas"
 )
 
@@ -24,15 +26,26 @@ type agents struct {
 	all      []*agent.Compiled
 	standIns *demo.Server
 	absent   *absentModel
+	// fallback is the model of --fallback-model, or nil.
+	fallback agent.Model
+}
+
+// buildWithoutModels is for commands that call no model, which a faulty one must not stop.
+func (p *program) buildWithoutModels(ctx context.Context, apps []App) (*agents, error) {
+	p.settings.model, p.settings.fallbackModel = "", ""
+	return p.buildAgents(ctx, apps, false)
 }
 
 // buildAgents builds the apps' agents. watched means that a person is reading along.
 func (p *program) buildAgents(ctx context.Context, apps []App, watched bool) (*agents, error) {
-	a := &agents{
-		env:    Env{DataDir: string(p.settings.folder()), User: p.settings.owner(), settings: &p.settings},
-		absent: newAbsentModel(),
+	a := &agents{absent: newAbsentModel(), env: Env{
+		DataDir: string(p.settings.folder()), User: p.settings.owner(),
+		Profile: p.settings.profile, Profiles: p.settings.profiles(), settings: &p.settings,
+	}}
+	err := a.chooseModels(watched)
+	if err == nil {
+		err = a.chooseGeocoder()
 	}
-	err := a.chooseModel(watched)
 	for i := 0; i < len(apps) && err == nil; i++ {
 		err = a.add(ctx, apps[i])
 	}
@@ -48,17 +61,35 @@ func (a *agents) add(ctx context.Context, app App) error {
 	if err != nil {
 		return err
 	}
-	if built.Name = app.Name; built.Model == nil {
-		built.Model = a.env.Model
-	}
-	if a.env.Demo != nil {
-		built.Model, built.Fallback = a.env.Model, nil // The demo reaches no real model.
-	}
-	compiled, err := built.Compile()
+	built.Name = app.Name
+	compiled, err := a.withSettings(built).Compile()
 	if err == nil {
 		a.all = append(a.all, compiled)
 	}
 	return err
+}
+
+func (a *agents) withSettings(built agent.Agent) agent.Agent {
+	built.Model, built.Fallback = cmp.Or(built.Model, a.env.Model), cmp.Or(a.fallback, built.Fallback)
+	built.ContextTokens = cmp.Or(a.env.settings.contextTokens, built.ContextTokens)
+	if built.Profile == nil {
+		built.Profile = a.env.Profiles.Load
+	}
+	if a.env.Demo != nil {
+		built.Model, built.Fallback = a.env.Model, nil // The demo reaches no real model.
+	}
+	return built
+}
+
+func (a *agents) chooseGeocoder() (err error) {
+	config := openmeteo.GeocoderConfig{URL: a.env.settings.geocodingURL, APIKey: variable("OPEN_METEO_API_KEY")}
+	if a.standIns != nil && config.URL == "" {
+		config = openmeteo.GeocoderConfig{URL: a.standIns.GeocodingURL(), Attribution: demo.GeocodingAttribution}
+	}
+	if a.env.Geocoder, err = openmeteo.NewGeocoder(config); err != nil {
+		return a.env.Invalid(err, "geocoding-url")
+	}
+	return nil
 }
 
 // skipConfirmation adds a policy for each of the tools, to every agent that has it as a write.

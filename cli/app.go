@@ -20,10 +20,13 @@ type App struct {
 	// a key of the settings file. Use [Path] for one that names a file or folder.
 	Flags func(*pflag.FlagSet)
 	// Build returns the agent. It runs before any server starts, and only for commands that run
-	// tools. An agent with no Model, and in the demo every agent, is given [Env.Model].
+	// tools. An agent with no Model, and in the demo every agent, is given [Env.Model]. One
+	// with no Profile is given that of [Env.Profiles].
 	Build func(context.Context, Env) (agent.Agent, error)
 	// Intro, if set, adds to the banner of a chat. It runs after Build.
 	Intro func(Env) Intro
+	// Commands are added beside chat and the others.
+	Commands []Command
 }
 
 // Intro is what an app tells the user when a chat opens.

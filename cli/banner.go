@@ -21,7 +21,7 @@ func (p *program) banner(d *dialogue, s *session, app App, key string, fresh boo
 		title += " · " + key
 	}
 	d.view.Say(screen.Strong, "", title)
-	d.view.Facts(p.bannerFacts(s.agents.named(app.Name), intro))
+	d.view.Facts(p.bannerFacts(s.agents.named(app.Name), s.agents.env.Profile, intro))
 	if fresh && intro.Suggestion != "" {
 		d.view.Space()
 		d.view.Field("Try: ", intro.Suggestion)
@@ -33,10 +33,13 @@ func (p *program) banner(d *dialogue, s *session, app App, key string, fresh boo
 	d.view.Space()
 }
 
-func (p *program) bannerFacts(a *agent.Compiled, intro Intro) []screen.Fact {
+func (p *program) bannerFacts(a *agent.Compiled, known agent.Profile, intro Intro) []screen.Fact {
 	facts := []screen.Fact{{Label: "Model", Value: a.Model.Name()}}
 	if p.settings.demo {
 		facts[0].Value = "a scripted stand-in for the demo, not a language model"
+	}
+	if a.Fallback != nil {
+		facts = append(facts, screen.Fact{Label: "Fallback", Value: a.Fallback.Name()})
 	}
 	for _, fact := range intro.Facts {
 		facts = append(facts, screen.Fact(fact))
@@ -46,7 +49,8 @@ func (p *program) bannerFacts(a *agent.Compiled, intro Intro) []screen.Fact {
 		unasked = append(unasked, fmt.Sprintf("%s may write without asking (%s)", policy.Tool, policy.Name))
 	}
 	return append(facts,
-		screen.Fact{Label: "Time zone", Value: cmp.Or(p.settings.owner().Profile[schemas.ProfileTimezone], "not set: give --timezone ZONE")},
+		screen.Fact{Label: "Time zone", Value: cmp.Or(known[schemas.ProfileTimezone], p.notSet())},
+		screen.Fact{Label: "Location", Value: cmp.Or(describeLocation(p.settings.owner().Profile), describeLocation(known))},
 		screen.Fact{Label: "Policy", Value: strings.Join(unasked, "\n")},
 		screen.Fact{Label: "Settings", Value: p.settings.file},
 	)

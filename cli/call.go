@@ -15,8 +15,6 @@ import (
 	"github.com/assent/assent/schemas"
 )
 
-const profileAdvice = "The profile is set with --timezone ZONE and --location LAT,LON"
-
 func (p *program) callCommand() *cobra.Command {
 	var agentName string
 	cmd := p.command(&cobra.Command{
@@ -44,8 +42,7 @@ func (p *program) call(ctx context.Context, agentName, tool, arguments string) e
 		}
 		apps = []App{app}
 	}
-	p.settings.model = "" // A read needs none, so a faulty one must not stop it.
-	built, err := p.buildAgents(ctx, apps, false)
+	built, err := p.buildWithoutModels(ctx, apps)
 	if err != nil {
 		return err
 	}
@@ -63,7 +60,7 @@ func (p *program) call(ctx context.Context, agentName, tool, arguments string) e
 	}
 	result, err := runRead(ctx, handler, user, arguments)
 	if errors.Is(err, schemas.CodeProfileMissing) {
-		err = fmt.Errorf("%w\n%s", err, profileAdvice)
+		err = fmt.Errorf("%w\nRun `%s profile set --place NAME`, or give --timezone ZONE and --location LAT,LON", err, p.name)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", tool, err)

@@ -104,7 +104,11 @@ func (p *program) resume(ctx context.Context, s *session, d *dialogue, options c
 	case isAbsent(s.agents.named(app.Name).Model):
 		return p.noModelError()
 	}
-	d.chat = d.chat.WithAgent(app.Name)
+	user, err := s.agents.named(app.Name).WithProfile(ctx, s.agents.env.User) // The agent may have a store of its own.
+	if err != nil {
+		return err
+	}
+	d.chat, s.agents.env.Profile = d.chat.WithAgent(app.Name), user.Profile
 	recent, err := d.recentEvents(ctx, found.Seq)
 	if err != nil {
 		return err

@@ -101,8 +101,11 @@ func (p *program) execute(ctx context.Context, args []string) error {
 	}
 	p.root.AddCommand(
 		p.chatCommand(), p.callCommand(), p.listCommand(), p.traceCommand(),
-		p.approveCommand(), p.rejectCommand(), p.resolveCommand(),
+		p.approveCommand(), p.rejectCommand(), p.resolveCommand(), p.cobraCommand(p.profileCommand()),
 	)
+	if err := p.addAppCommands(); err != nil {
+		return err
+	}
 	p.root.SetFlagErrorFunc(usageError)
 	p.root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
 	p.root.SetOut(p.stdout)
@@ -121,6 +124,9 @@ func (p *program) command(cmd *cobra.Command, run func(ctx context.Context, args
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := p.settings.resolve(cmd); err != nil {
+			return err
+		}
+		if err := p.settings.loadProfile(cmd.Context()); err != nil {
 			return err
 		}
 		return run(cmd.Context(), args)

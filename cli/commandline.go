@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"net/url"
 	"regexp"
 	"strings"
 
@@ -31,7 +32,7 @@ func (p *program) commandLine(command, key string, rest ...string) string {
 }
 
 func flagWords(flag *pflag.Flag) []string {
-	name, value := "--"+flag.Name, flag.Value.String()
+	name, value := "--"+flag.Name, withoutCredentials(flag.Value.String())
 	if list, ok := flag.Value.(pflag.SliceValue); ok {
 		value = strings.Join(list.GetSlice(), ",")
 	}
@@ -42,4 +43,14 @@ func flagWords(flag *pflag.Flag) []string {
 		return []string{name}
 	}
 	return []string{name + "=" + value}
+}
+
+// withoutCredentials drops the parts of a URL that may hold a password or a key.
+func withoutCredentials(value string) string {
+	address, err := url.Parse(value)
+	if err != nil || address.Host == "" {
+		return value
+	}
+	address.User, address.RawQuery = nil, ""
+	return address.String()
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/assent/assent/agent"
+	"github.com/assent/assent/providers/openmeteo"
+	"github.com/assent/assent/providers/profile"
 )
 
 // Env is what the command line resolved, for an [App] to build its agent from.
@@ -15,9 +17,14 @@ type Env struct {
 	DataDir string
 	// Model is never nil. With none configured it is a placeholder, and chat refuses to start.
 	Model agent.Model
-	// User is the owner of the conversations. The profile holds only what was given, or in
-	// the demo the sample's values.
+	// User is the owner of the conversations. Their profile holds only what the settings give.
 	User agent.User
+	// Profile is the user's stored profile at the start, under what the settings give.
+	Profile agent.Profile
+	// Profiles is the store that the profile command changes.
+	Profiles profile.Store
+	// Geocoder is the one that --geocoding-url names, or the demo's.
+	Geocoder *openmeteo.Geocoder
 	// Demo is set under --demo.
 	Demo *Demo
 

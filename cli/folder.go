@@ -21,6 +21,7 @@ type dataFolder string
 func (f dataFolder) keys() string       { return filepath.Join(string(f), "keys") }
 func (f dataFolder) log() string        { return filepath.Join(string(f), "assent.log") }
 func (f dataFolder) temporal() string   { return filepath.Join(string(f), "temporal") }
+func (f dataFolder) profiles() string   { return filepath.Join(string(f), "profiles") }
 func (f dataFolder) workerLock() string { return filepath.Join(string(f), "worker.lock") }
 
 // create makes the folder, for its owner only. One that exists and holds files keeps its mode,

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -10,32 +11,60 @@ import (
 	"github.com/assent/assent/agent"
 	"github.com/assent/assent/internal/demo"
 	"github.com/assent/assent/providers/openai"
+	"github.com/assent/assent/schemas"
 )
 
-func (a *agents) chooseModel(watched bool) error {
+// The bounds of --context-tokens. Under the least, the prompt and tools alone would not fit.
+const (
+	minContextTokens = 2_000
+	maxContextTokens = 100_000_000
+)
+
+func variable(name string) string { return strings.TrimSpace(os.Getenv(name)) }
+
+func (a *agents) chooseModels(watched bool) (err error) {
 	settings := a.env.settings
-	switch {
-	case settings.demo:
+	if size := settings.contextTokens; settings.origins["context-tokens"] != "" && (size < minContextTokens || size > maxContextTokens) {
+		return a.env.Invalid(fmt.Errorf("%d is out of range: give the model's context window, from %d to %d tokens", size, minContextTokens, maxContextTokens), "context-tokens")
+	}
+	if settings.demo {
 		return a.startStandIns(watched)
-	case settings.model == "":
-		a.env.Model = a.absent
-		return nil
 	}
-	model, err := openai.New(openai.Config{
-		Model:   settings.model,
-		BaseURL: strings.TrimSpace(os.Getenv("OPENAI_BASE_URL")),
-		APIKey:  strings.TrimSpace(os.Getenv("OPENAI_API_KEY")),
-	})
+	first := openai.Config{Model: settings.model, BaseURL: variable("OPENAI_BASE_URL"), APIKey: variable("OPENAI_API_KEY")}
+	if a.env.Model, err = openModel(first, "OPENAI", a.absent); err != nil {
+		return err
+	}
+	a.fallback, err = openModel(fallbackConfig(settings.fallbackModel, first), "ASSENT_FALLBACK", nil)
+	return err
+}
+
+// fallbackConfig lends the first model's key only to the first model's base URL.
+func fallbackConfig(name string, first openai.Config) openai.Config {
+	config := openai.Config{Model: name, BaseURL: cmp.Or(variable("ASSENT_FALLBACK_BASE_URL"), first.BaseURL), APIKey: variable("ASSENT_FALLBACK_API_KEY")}
+	if config.APIKey == "" && strings.TrimRight(config.BaseURL, "/") == strings.TrimRight(first.BaseURL, "/") {
+		config.APIKey = first.APIKey
+	}
+	return config
+}
+
+// openModel returns unnamed if the config names no model. prefix starts the names of its variables.
+func openModel(config openai.Config, prefix string, unnamed agent.Model) (agent.Model, error) {
+	if config.Model == "" {
+		return unnamed, nil
+	}
+	model, err := openai.New(config)
 	if err != nil {
-		return fmt.Errorf("the model %q cannot be used with this OPENAI_BASE_URL and OPENAI_API_KEY: %w", settings.model, err)
+		return nil, fmt.Errorf("the model %q cannot be used with this %s_BASE_URL and %[2]s_API_KEY: %w", config.Model, prefix, err)
 	}
-	a.env.Model = model
-	return nil
+	return model, nil
 }
 
 // startStandIns reads none of the OPENAI_ variables, so the demo cannot reach a real model.
 func (a *agents) startStandIns(watched bool) (err error) {
-	options := demo.Options{Zone: a.env.settings.displayZone()}
+	var options demo.Options
+	if options.Zone, err = agent.LoadZone(cmp.Or(a.env.Profile[schemas.ProfileTimezone], demo.Timezone)); err != nil {
+		return err
+	}
 	if watched {
 		options.WordDelay = demoWordDelay
 	}

@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,20 +16,25 @@ import (
 
 	"github.com/assent/assent/agent"
 	"github.com/assent/assent/internal/demo"
+	"github.com/assent/assent/providers/profile"
 	"github.com/assent/assent/schemas"
 )
 
 // settings holds the flags that every command has.
 type settings struct {
-	config, data     Path
-	demo             bool
-	model            string
-	user             name
-	zone             zone
-	location         location
-	keep             retention
-	skipConfirmation []string
+	config, data         Path
+	demo                 bool
+	model, fallbackModel string
+	contextTokens        int
+	geocodingURL         string
+	user                 name
+	zone                 zone
+	location             location
+	keep                 retention
+	skipConfirmation     []string
 
+	// profile is the stored one at the start, under the values that were given.
+	profile agent.Profile
 	// file is the settings file that was read, if any.
 	file string
 	// origins says, by flag name, where each value that is not a default came from.
@@ -39,9 +47,12 @@ func (s *settings) register(flags *pflag.FlagSet) {
 	flags.Var(&s.data, "data", "keep conversations, keys and the log in this `FOLDER` (default ~/.assent)")
 	flags.BoolVar(&s.demo, "demo", false, "use a stand-in model and sample data, in <data>/demo")
 	flags.StringVar(&s.model, "model", "", "the model's `NAME`, at OPENAI_BASE_URL with OPENAI_API_KEY")
+	flags.StringVar(&s.fallbackModel, "fallback-model", "", "the `NAME` of a model that takes over a turn in which the first has failed")
+	flags.IntVar(&s.contextTokens, "context-tokens", 0, "the `SIZE` of the model's context window, before which older messages are summarised (default 100000)")
 	flags.Var(&s.user, "user", "the `ID` of the conversations' owner")
 	flags.Var(&s.zone, "timezone", "your time `ZONE`, such as Europe/Paris")
 	flags.Var(&s.location, "location", "where you are, as `LAT,LON` in decimal degrees")
+	flags.StringVar(&s.geocodingURL, "geocoding-url", "", "the whole `URL` of an Open-Meteo geocoding endpoint")
 	flags.Var(&s.keep, "keep", "refuse a Temporal that keeps history for less than this `PERIOD`, such as 90d (default 10y)")
 	flags.StringSliceVar(&s.skipConfirmation, "skip-confirmation", nil, "let this `TOOL` write without asking; may be repeated")
 }
@@ -55,7 +66,7 @@ func (s *settings) resolve(cmd *cobra.Command) error {
 		variable := "ASSENT_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
 		if flag.Changed {
 			s.origins[flag.Name] = "--" + flag.Name
-		} else if value := strings.TrimSpace(os.Getenv(variable)); value != "" {
+		} else if value := strings.TrimSpace(os.Getenv(variable)); value != "" && isSetting(flag) {
 			failures = append(failures, s.set(flag, value, variable))
 		}
 	})
@@ -99,6 +110,8 @@ func (s *settings) invalid(err error, flags ...string) error {
 	return fmt.Errorf("%s: %w", strings.Join(origins, " and "), err)
 }
 
+func (s *settings) onCommandLine(flag string) bool { return s.origins[flag] == "--"+flag }
+
 func (s *settings) folder() dataFolder {
 	if s.demo {
 		return dataFolder(filepath.Join(string(s.data), demoFolder))
@@ -106,27 +119,55 @@ func (s *settings) folder() dataFolder {
 	return dataFolder(s.data)
 }
 
+// owner's profile holds only the values that were given. They go with each message, and so
+// override the stored ones.
 func (s *settings) owner() agent.User {
 	user := agent.User{ID: string(s.user), Profile: agent.Profile{}}
-	if s.demo {
-		user.Profile = demo.Profile()
-	}
 	if s.demo && onCluster() {
 		user.Tenant = demoTenant
 	}
 	if s.zone != "" {
 		user.Profile[schemas.ProfileTimezone] = string(s.zone)
 	}
-	if s.location.latitude != "" {
-		user.Profile[schemas.ProfileLatitude], user.Profile[schemas.ProfileLongitude] = s.location.latitude, s.location.longitude
+	if s.location.given {
+		profile.SetLocation(user.Profile, "", s.location.place)
 	}
 	return user
 }
 
+func (s *settings) profiles() profile.Folder {
+	store := profile.Folder{Dir: s.folder().profiles()}
+	if s.demo {
+		store.Initial = demo.Profile()
+	}
+	return store
+}
+
+func (s *settings) loadProfile(ctx context.Context) (err error) {
+	s.profile, err = s.profiles().Load(ctx, s.owner())
+	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
+		return s.folder().unusable(err)
+	} else if err != nil {
+		return err
+	}
+	maps.Copy(s.profile, s.owner().Profile)
+	return nil
+}
+
 // displayZone is the zone in which to print times: the user's, or else the machine's.
 func (s *settings) displayZone() *time.Location {
-	if zone, err := agent.LoadZone(s.owner().Profile[schemas.ProfileTimezone]); err == nil {
+	if zone, err := agent.LoadZone(s.profile[schemas.ProfileTimezone]); err == nil {
 		return zone
 	}
 	return time.Local
+}
+
+// commandLineOnly annotates a flag that says what to do this once, and so has no variable and no
+// key in the settings file.
+const commandLineOnly = "command-line-only"
+
+func isSetting(flag *pflag.Flag) bool { return flag.Annotations[commandLineOnly] == nil }
+
+func keepToCommandLine(flags *pflag.FlagSet) {
+	flags.VisitAll(func(flag *pflag.Flag) { _ = flags.SetAnnotation(flag.Name, commandLineOnly, []string{"true"}) }) // The flag exists.
 }

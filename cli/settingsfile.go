@@ -50,10 +50,10 @@ func (s *settings) applyFile(cmd *cobra.Command) error {
 	}
 	for _, e := range entries {
 		flag := cmd.Flags().Lookup(e.key)
-		if flag == nil || e.value == "" || s.origins[e.key] != "" {
+		if flag == nil || !isSetting(flag) || e.value == "" || s.origins[e.key] != "" {
 			continue
 		}
-		if _, isPath := flag.Value.(*Path); isPath && !filepath.IsAbs(e.value) && !inHome(e.value) {
+		if value, ok := flag.Value.(PathValue); ok && value.IsPath(e.value) && !filepath.IsAbs(e.value) && !inHome(e.value) {
 			e.value = filepath.Join(filepath.Dir(path), e.value)
 		}
 		if err := s.set(flag, e.value, fmt.Sprintf("%s:%d: %s", path, e.line, e.key)); err != nil {
@@ -66,7 +66,7 @@ func (s *settings) applyFile(cmd *cobra.Command) error {
 // settingNames lists the flags of all commands, in order.
 func settingNames(root *cobra.Command) (names []string) {
 	add := func(flag *pflag.Flag) {
-		if flag.Name != "help" && flag.Name != "config" {
+		if flag.Name != "help" && flag.Name != "config" && isSetting(flag) {
 			names = append(names, flag.Name)
 		}
 	}

@@ -32,7 +32,7 @@ func (t *target) register(cmd *cobra.Command) {
 // parseTarget reads the arguments [KEY] [PROPOSAL]. The key defaults to that of a plain chat.
 func (p *program) parseTarget(t *target, args []string) error {
 	keyGiven := len(args) == 1 && t.key != "" && args[0] != string(t.key) &&
-		(p.settings.origins["conversation"] == "--conversation" || idPrefix.MatchString(args[0]))
+		(p.settings.onCommandLine("conversation") || idPrefix.MatchString(args[0]))
 	if len(args) > 0 && !keyGiven {
 		if err := t.key.Set(args[0]); err != nil {
 			return fmt.Errorf("the conversation's key is not valid: %w", err)

@@ -12,8 +12,18 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/spf13/pflag"
+
+	"github.com/assent/assent/providers/openmeteo"
 	"github.com/assent/assent/schemas"
 )
+
+// PathValue is a flag whose text may name a file or folder. If it does, a relative path in
+// the settings file starts from that file's folder.
+type PathValue interface {
+	pflag.Value
+	IsPath(text string) bool
+}
 
 // Path is a flag that names a file or folder, held as an absolute path. A leading ~ is the home
 // folder, and a relative path in the settings file starts from that file's folder.
@@ -42,6 +52,9 @@ func (p *Path) String() string { return string(*p) }
 // Type implements pflag.Value.
 func (*Path) Type() string { return "path" }
 
+// IsPath implements [PathValue].
+func (*Path) IsPath(string) bool { return true }
+
 func inHome(path string) bool { return path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/") }
 
 // name is a user's id or a conversation's key.
@@ -58,31 +71,41 @@ func (n *name) Set(text string) error {
 func (n *name) String() string { return string(*n) }
 func (*name) Type() string     { return "name" }
 
-// location is a point on Earth, written as a profile holds it.
-type location struct{ latitude, longitude string }
+// location is a point on Earth, if one was given.
+type location struct {
+	place openmeteo.Place
+	given bool
+}
 
 func (l *location) Set(text string) (err error) {
 	parts := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 	if len(parts) != 2 {
 		return fmt.Errorf("%q is not a location: give LAT,LON in decimal degrees, such as 48.8566,2.3522", text)
 	}
-	if l.latitude, err = degrees("latitude", parts[0], 90); err != nil {
+	if l.place.Latitude, err = degrees("latitude", parts[0], 90); err != nil {
 		return err
 	}
-	l.longitude, err = degrees("longitude", parts[1], 180)
+	l.place.Longitude, err = degrees("longitude", parts[1], 180)
+	l.given = err == nil
 	return err
 }
 
-func degrees(what, text string, limit float64) (string, error) {
+func degrees(what, text string, limit float64) (float64, error) {
 	value, err := strconv.ParseFloat(text, 64)
 	if err != nil || math.IsNaN(value) || math.Abs(value) > limit {
-		return "", fmt.Errorf("the %s %q is not a number from -%[3]v to %[3]v: give LAT,LON in decimal degrees, such as 48.8566,2.3522", what, text, limit)
+		return 0, fmt.Errorf("the %s %q is not a number from -%[3]v to %[3]v: give LAT,LON in decimal degrees, such as 48.8566,2.3522", what, text, limit)
 	}
-	return strconv.FormatFloat(value, 'f', -1, 64), nil
+	return value, nil
 }
 
-func (l *location) String() string { return strings.Trim(l.latitude+","+l.longitude, ",") }
-func (*location) Type() string     { return "location" }
+func (l *location) String() string {
+	if !l.given {
+		return ""
+	}
+	return l.place.String()
+}
+
+func (*location) Type() string { return "location" }
 
 // retention is a long duration.
 type retention struct {

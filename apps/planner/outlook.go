@@ -5,13 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/assent/assent/agent"
 	"github.com/assent/assent/providers/calendar"
 	"github.com/assent/assent/providers/openmeteo"
-	"github.com/assent/assent/schemas"
+	"github.com/assent/assent/providers/profile"
 )
 
 // verdict is what the forecast says about a stretch of time.
@@ -106,7 +105,7 @@ const tooSlow = "the forecast service did not answer in time"
 // startOutlook fetches the forecast while the caller reads the calendar. The function that it
 // returns waits no longer than ForecastWait from the start, whatever the Forecast does.
 func (p *planner) startOutlook(ctx context.Context, user agent.User, window calendar.Interval) (wait func() outlook) {
-	place, ok := placeOf(user.Profile)
+	place, ok := profile.Location(user.Profile)
 	if !ok {
 		return func() outlook { return outlook{problem: "the user's profile has no valid location"} }
 	}
@@ -136,11 +135,4 @@ func await(fetched <-chan outlook, giveUp time.Time) outlook {
 	case <-time.After(time.Until(giveUp)):
 		return outlook{problem: tooSlow}
 	}
-}
-
-func placeOf(profile agent.Profile) (openmeteo.Place, bool) {
-	latitude, latitudeErr := strconv.ParseFloat(profile[schemas.ProfileLatitude], 64)
-	longitude, longitudeErr := strconv.ParseFloat(profile[schemas.ProfileLongitude], 64)
-	place := openmeteo.Place{Latitude: latitude, Longitude: longitude}
-	return place, latitudeErr == nil && longitudeErr == nil && place.Valid()
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/assent/assent/agent"
 	"github.com/assent/assent/providers/calendar"
 	"github.com/assent/assent/providers/openmeteo"
+	"github.com/assent/assent/providers/profile"
 	"github.com/assent/assent/schemas"
 )
 
@@ -26,6 +27,10 @@ const (
 	ListTool     = "list_calendar_events"
 	ForecastTool = "get_hourly_forecast"
 	CreateTool   = "create_calendar_event"
+
+	// These two are offered only to a user whose profile lacks a zone or a location.
+	FindPlaceTool   = "find_place"
+	SaveProfileTool = "save_profile"
 )
 
 // The defaults of a [Config].
@@ -43,6 +48,8 @@ const (
 	CodeCalendarIncomplete  schemas.Code = "calendar_incomplete"
 	CodeCalendarUnavailable schemas.Code = "calendar_unavailable"
 	CodeForecastUnavailable schemas.Code = "forecast_unavailable"
+	CodeGeocoderUnavailable schemas.Code = "geocoder_unavailable"
+	CodeAlreadySet          schemas.Code = "already_set"
 )
 
 // Forecast is a source of rain forecasts, such as an [*openmeteo.Client]. All three tools ask it,
@@ -54,12 +61,25 @@ type Forecast interface {
 	Attribution() string
 }
 
+// Geocoder finds places by name, as an [*openmeteo.Geocoder] does.
+type Geocoder interface {
+	// Search returns the places that match, or none. A place keeps its id from one search to the next.
+	Search(ctx context.Context, search string) ([]openmeteo.Match, error)
+	// Attribution is the credit to show with the places.
+	Attribution() string
+}
+
 // Config configures the planner. Model, Calendar and Forecast are required.
 type Config struct {
 	Model agent.Model
 	// Calendar returns a user's calendar. It runs in every call that needs one.
 	Calendar func(context.Context, agent.User) (calendar.Calendar, error)
 	Forecast Forecast
+
+	// Profiles, if set, holds each user's zone and location. With a Geocoder too, a user can supply
+	// a missing one in the conversation.
+	Profiles profile.Store
+	Geocoder Geocoder
 
 	// DayStarts and DayEnds bound waking hours on the user's clock, from "00:00" to "24:00".
 	DayStarts, DayEnds string
@@ -87,12 +107,23 @@ func New(config Config) (agent.Agent, error) {
 	if err := p.check(); err != nil {
 		return agent.Agent{}, fmt.Errorf("planner: %w", err)
 	}
-	return agent.Agent{
+	built := agent.Agent{
 		Name:   Name,
 		Prompt: p.prompt(),
 		Model:  p.Model,
 		Tools:  []agent.Tool{p.listTool(), p.forecastTool(), p.createTool()},
-	}, nil
+	}
+	if p.Profiles != nil {
+		built.Profile = p.Profiles.Load
+	}
+	if p.Geocoder != nil {
+		built.Tools, built.Offers = append(built.Tools, p.findPlaceTool(), p.saveProfileTool()), offers
+	}
+	return built, nil
+}
+
+func offers(user agent.User, tool string) bool {
+	return tool != FindPlaceTool && tool != SaveProfileTool || gapsIn(user.Profile) != gaps{}
 }
 
 func (c Config) withDefaults() Config {
@@ -109,6 +140,8 @@ func (p *planner) check() (err error) {
 	switch {
 	case p.Model == nil || p.Calendar == nil || p.Forecast == nil:
 		return errors.New("set all of Model, Calendar and Forecast")
+	case p.Geocoder != nil && p.Profiles == nil:
+		return errors.New("a Geocoder needs Profiles, in which to save what it finds")
 	case p.RainThreshold < 1 || p.RainThreshold > 100:
 		return fmt.Errorf("the rain threshold is %d: give a percentage from 1 to 100", p.RainThreshold)
 	case p.ForecastWait < 0:

@@ -18,7 +18,7 @@ When it does not go that way:
 - The user says that rain does not matter: you may also choose from "rainy_candidates".
 - The error is slot_taken: read the calendar again and propose another time.
 - The user says no: propose nothing. If they ask for a change, such as "yes, but at 7", read again and propose the changed event.
-- The error is profile_missing: ask the user to set what is missing. Never guess a time zone or a location.
+- The error is profile_missing: ask the user for what is missing. If you have a tool that saves it, use that and then go on with their request. Never guess a time zone or a location.
 - The error is outcome_unknown or tool_blocked: say that the event may or may not exist, and do not try again.
 
 If the user only asks a question, answer it and propose nothing. Say that an event was added only after a result with the status "created". You cannot see what events are called, change or delete them, or invite anyone. When you quote the forecast, name the source given in "attribution".`

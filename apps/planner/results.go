@@ -98,3 +98,35 @@ func spansOf(intervals []calendar.Interval, zone *time.Location) []Span {
 	}
 	return spans
 }
+
+// Places is the result of find_place.
+type Places struct {
+	OK     bool         `json:"ok"`
+	Search string       `json:"search"`
+	Places []FoundPlace `json:"places"`
+	// Note tells the model what to do next.
+	Note        string `json:"note"`
+	Attribution string `json:"attribution"`
+}
+
+// FoundPlace is one of the geocoder's matches.
+type FoundPlace struct {
+	ID   int64  `json:"place_id"`
+	Name string `json:"name"`
+	// Location is "LAT,LON" in decimal degrees.
+	Location string `json:"location"`
+	Timezone string `json:"timezone"`
+}
+
+// StatusSaved is the status of every [Saved].
+const StatusSaved = "saved"
+
+// Saved is the result of save_profile. What the write left as it was is empty.
+type Saved struct {
+	OK       bool   `json:"ok"`
+	Status   string `json:"status"`
+	Timezone string `json:"timezone,omitempty"`
+	// Place names the source of the values, and Location is "LAT,LON" in decimal degrees.
+	Place    string `json:"place,omitempty"`
+	Location string `json:"location,omitempty"`
+}

@@ -114,7 +114,7 @@ func TestARealEndpointGetsTheKeyAndNoRecordKeepsIt(t *testing.T) {
 		}
 		says("Good morning.")(w, r)
 	})
-	u.run("hello\n", "chat").succeeds("test-model", "not set: give --timezone", "│ Good morning.\n· Nothing was changed.").prints(0, "stand-in")
+	u.run("hello\n", "chat").succeeds("test-model", "not set: run `assent profile set", "│ Good morning.\n· Nothing was changed.").prints(0, "stand-in")
 	u.run("", "trace").succeeds("no time zone set").prints(0, key)
 }
 

@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/spf13/pflag"
 
@@ -15,14 +14,13 @@ import (
 	"github.com/assent/assent/cli"
 	"github.com/assent/assent/internal/demo"
 	"github.com/assent/assent/providers/calendar"
-	"github.com/assent/assent/providers/icsfolder"
 	"github.com/assent/assent/providers/openmeteo"
-	"github.com/assent/assent/schemas"
+	"github.com/assent/assent/providers/profile"
 )
 
 // plannerSetup wires the planner to a calendar and a forecast, as its flags say.
 type plannerSetup struct {
-	calendarFolder     cli.Path
+	calendarSetup      calendarSetup
 	forecastURL        string
 	dayStarts, dayEnds string
 	rainThreshold      int
@@ -33,18 +31,18 @@ type plannerSetup struct {
 
 func plannerApp() cli.App {
 	s := new(plannerSetup)
-	return cli.App{Name: planner.Name, Flags: s.flags, Build: s.build, Intro: s.intro}
+	return cli.App{Name: planner.Name, Flags: s.flags, Build: s.build, Intro: s.intro, Commands: []cli.Command{loginCommand()}}
 }
 
 func (s *plannerSetup) flags(flags *pflag.FlagSet) {
-	flags.Var(&s.calendarFolder, "calendar", "the planner's `FOLDER` of .ics files (default <data>/calendar)")
+	s.calendarSetup.flags(flags)
 	flags.StringVar(&s.forecastURL, "forecast-url", "", "the whole `URL` of an Open-Meteo forecast endpoint")
 	flags.StringVar(&s.dayStarts, "day-starts", planner.DefaultDayStarts, "when waking hours start, as `HH:MM`")
 	flags.StringVar(&s.dayEnds, "day-ends", planner.DefaultDayEnds, "when waking hours end, as `HH:MM`")
 	flags.IntVar(&s.rainThreshold, "rain-threshold", planner.DefaultRainThreshold, "the chance of rain, in `PERCENT`, from which an hour is not dry")
 }
 
-func (s *plannerSetup) build(_ context.Context, env cli.Env) (agent.Agent, error) {
+func (s *plannerSetup) build(ctx context.Context, env cli.Env) (agent.Agent, error) {
 	if s.rainThreshold < 1 || s.rainThreshold > 100 {
 		return agent.Agent{}, env.Invalid(fmt.Errorf("%d is out of range: give a percentage from 1 to 100", s.rainThreshold), "rain-threshold")
 	}
@@ -53,32 +51,15 @@ func (s *plannerSetup) build(_ context.Context, env cli.Env) (agent.Agent, error
 		return agent.Agent{}, env.Invalid(err, "forecast-url")
 	}
 	built, err := planner.New(planner.Config{
-		Model: env.Model, Forecast: forecast,
+		Model: env.Model, Forecast: forecast, Profiles: env.Profiles, Geocoder: env.Geocoder,
 		Calendar:  func(context.Context, agent.User) (calendar.Calendar, error) { return s.calendar, nil },
 		DayStarts: s.dayStarts, DayEnds: s.dayEnds, RainThreshold: s.rainThreshold,
 	})
 	if err != nil {
 		return agent.Agent{}, env.Invalid(err, "day-starts", "day-ends")
 	}
-	if s.calendar, err = s.openCalendar(env); err != nil {
-		return agent.Agent{}, env.Invalid(err, "calendar")
-	}
-	return built, nil
-}
-
-// openCalendar puts the demo's samples only in the demo's own folder, never in one that was named.
-func (s *plannerSetup) openCalendar(env cli.Env) (calendar.Calendar, error) {
-	if s.calendarFolder != "" {
-		return icsfolder.Open(string(s.calendarFolder), icsfolder.Options{})
-	}
-	folder, err := env.Folder("calendar")
-	if err == nil && env.Demo != nil {
-		err = demo.SeedCalendar(folder, env.Demo.Zone, time.Now())
-	}
-	if err != nil {
-		return nil, err
-	}
-	return icsfolder.Open(folder, icsfolder.Options{})
+	s.calendar, err = s.calendarSetup.open(ctx, env)
+	return built, err
 }
 
 func (s *plannerSetup) inventsForecast(env cli.Env) bool {
@@ -90,7 +71,7 @@ func (s *plannerSetup) forecast(env cli.Env) (planner.Forecast, error) {
 		client, err := openmeteo.New(openmeteo.Config{URL: env.Demo.ForecastURL})
 		return standInForecast{client}, err
 	}
-	return openmeteo.New(openmeteo.Config{URL: s.forecastURL, APIKey: strings.TrimSpace(os.Getenv("OPEN_METEO_API_KEY"))})
+	return openmeteo.New(openmeteo.Config{URL: s.forecastURL, APIKey: variable("OPEN_METEO_API_KEY")})
 }
 
 // standInForecast keeps invented figures from being credited to Open-Meteo.
@@ -105,14 +86,16 @@ func (s *plannerSetup) intro(env cli.Env) cli.Intro {
 	if endpoint, err := url.Parse(s.forecastURL); err == nil && endpoint.Host != "" {
 		forecast = endpoint.Host // The rest may hold a key.
 	}
-	switch {
+	switch _, located := profile.Location(env.Profile); {
+	case !located:
+		forecast = "needs your location: say where you are"
 	case s.inventsForecast(env):
 		forecast = "a stand-in for the demo, with invented figures"
-	case env.User.Profile[schemas.ProfileLatitude] == "":
-		forecast = "needs your location: give --location LAT,LON"
 	}
 	return cli.Intro{
 		Facts:      []cli.Fact{{Label: "Forecast", Value: forecast}, {Label: "Calendar", Value: s.calendar.Target()}},
 		Suggestion: demo.FirstMessage,
 	}
 }
+
+func variable(name string) string { return strings.TrimSpace(os.Getenv(name)) }

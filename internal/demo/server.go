@@ -1,7 +1,7 @@
 // Package demo holds the stand-ins that let assent run with no account anywhere: a scripted
-// model, an invented forecast and a sample calendar.
+// model, an invented forecast, a geocoder that knows a few towns, and a sample calendar.
 //
-// The model and the forecast are served over HTTP on 127.0.0.1, in the real services' formats,
+// All but the calendar are served over HTTP on 127.0.0.1, in the real services' formats,
 // so the real clients run against them.
 package demo
 
@@ -32,8 +32,9 @@ const (
 )
 
 const (
-	modelPath    = "/v1"
-	forecastPath = "/v1/forecast"
+	modelPath     = "/v1"
+	forecastPath  = "/v1/forecast"
+	geocodingPath = "/v1/search"
 )
 
 // Profile returns the sample user's profile.
@@ -72,6 +73,7 @@ func Start(options Options) (*Server, error) {
 	routes := http.NewServeMux()
 	routes.Handle("POST "+modelPath+"/chat/completions", model{wordDelay: options.WordDelay})
 	routes.Handle("GET "+forecastPath, weather)
+	routes.HandleFunc("GET "+geocodingPath, serveTowns)
 	server := &Server{
 		http:    &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second},
 		url:     "http://" + listener.Addr().String(),
@@ -89,6 +91,9 @@ func (s *Server) ModelURL() string { return s.url + modelPath }
 
 // ForecastURL is the whole endpoint for an Open-Meteo client.
 func (s *Server) ForecastURL() string { return s.url + forecastPath }
+
+// GeocodingURL is the whole endpoint for an Open-Meteo geocoder.
+func (s *Server) GeocodingURL() string { return s.url + geocodingPath }
 
 // Close stops the server and cuts off any answer under way.
 func (s *Server) Close() error {

@@ -1,4 +1,4 @@
-// Package openmeteo reads the hourly chance of rain from Open-Meteo.
+// Package openmeteo reads the hourly chance of rain from Open-Meteo, and finds places by name.
 //
 // Its data is licensed CC BY 4.0, so show [Attribution] with it. Without an API key the service
 // is for non-commercial use only.
@@ -10,10 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"time"
-
-	"golang.org/x/sync/semaphore"
 )
 
 const (
@@ -25,19 +22,13 @@ const (
 	Attribution = "Weather data by Open-Meteo.com (https://open-meteo.com/), CC BY 4.0"
 )
 
-const (
-	defaultTimeout  = 5 * time.Second
-	defaultCacheFor = 10 * time.Minute
-	// The free tier runs one request per address, queues four more and refuses the rest.
-	freeRequests       = 1
-	commercialRequests = 16
-)
+const defaultCacheFor = 10 * time.Minute
 
 // The failures that a caller can explain to a user.
 var (
 	ErrBeyondHorizon = errors.New("the forecast does not reach that far ahead")
 	ErrPast          = errors.New("there is no forecast for the past")
-	ErrRateLimited   = errors.New("the forecast service's request limit is used up")
+	ErrRateLimited   = errors.New("Open-Meteo's request limit is used up")
 )
 
 // Config configures a [Client]. The zero Config uses the free tier.
@@ -59,13 +50,9 @@ type Config struct {
 // Client reads forecasts. It is safe for concurrent use. Share one in a process: the cache and
 // the limit on running requests belong to it.
 type Client struct {
-	endpoint url.URL
-	apiKey   string
-	timeout  time.Duration
-	http     *http.Client
-	running  *semaphore.Weighted
-	cache    *cache
-	now      func() time.Time
+	service *service
+	cache   *cache
+	now     func() time.Time
 }
 
 // New checks the configuration and returns a client. It makes no request.
@@ -73,43 +60,17 @@ func New(config Config) (*Client, error) {
 	if config.Timeout < 0 || config.CacheFor < 0 {
 		return nil, errors.New("openmeteo: Timeout and CacheFor must not be negative; zero takes the default")
 	}
-	endpoint, err := config.endpoint()
+	service, err := forecastAPI.at(config.URL, config.APIKey, config.Timeout, config.Transport)
 	if err != nil {
 		return nil, err
 	}
-	client := &Client{
-		endpoint: *endpoint,
-		apiKey:   cmp.Or(config.APIKey, endpoint.Query().Get(keyParameter)),
-		timeout:  cmp.Or(config.Timeout, defaultTimeout),
-		http:     &http.Client{Transport: config.Transport, CheckRedirect: refuseRedirect},
-		running:  semaphore.NewWeighted(freeRequests),
-		now:      config.Now,
-	}
-	if client.apiKey != "" {
-		client.running = semaphore.NewWeighted(commercialRequests)
-	}
+	client := &Client{service: service, now: config.Now}
 	if client.now == nil {
 		client.now = time.Now
 	}
 	client.cache, err = newCache(client.fetch, cmp.Or(config.CacheFor, defaultCacheFor), client.now)
 	return client, err
 }
-
-func (c Config) endpoint() (*url.URL, error) {
-	fallback := DefaultURL
-	if c.APIKey != "" {
-		fallback = CommercialURL
-	}
-	endpoint, err := url.Parse(cmp.Or(c.URL, fallback))
-	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
-		// The URL is not repeated, since it may hold a key.
-		return nil, fmt.Errorf("the forecast URL is not an http or https address: give the whole endpoint, such as %s", DefaultURL)
-	}
-	return endpoint, nil
-}
-
-// refuseRedirect keeps the key, which is in the URL, from reaching another host as the referrer.
-func refuseRedirect(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 
 // Hour is the forecast for the hour that begins at Start, a whole hour of UTC.
 // A nil figure is unknown, which is not the same as dry.

@@ -1,6 +1,9 @@
 package openmeteo
 
-import "math"
+import (
+	"math"
+	"strconv"
+)
 
 // Place is a point on Earth, in decimal degrees.
 type Place struct {
@@ -10,6 +13,11 @@ type Place struct {
 // Valid reports whether both coordinates are in range.
 func (p Place) Valid() bool {
 	return math.Abs(p.Latitude) <= 90 && math.Abs(p.Longitude) <= 180
+}
+
+// String writes the place as "25.2048,55.2708".
+func (p Place) String() string {
+	return strconv.FormatFloat(p.Latitude, 'f', -1, 64) + "," + strconv.FormatFloat(p.Longitude, 'f', -1, 64)
 }
 
 // rounded moves the place by under a kilometre, which is finer than the forecast's grid.

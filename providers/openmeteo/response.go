@@ -1,11 +1,7 @@
 package openmeteo
 
 import (
-	"cmp"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"net/http"
 	"time"
 )
 
@@ -34,8 +30,6 @@ func clone(figure *float64) *float64 {
 }
 
 type answer struct {
-	Error     bool    `json:"error"`
-	Reason    string  `json:"reason"`
 	UTCOffset int     `json:"utc_offset_seconds"`
 	Hourly    columns `json:"hourly"`
 }
@@ -44,35 +38,6 @@ type columns struct {
 	Time        []int64    `json:"time"`
 	Chance      []*float64 `json:"precipitation_probability"`
 	Millimetres []*float64 `json:"precipitation"`
-}
-
-func decode(status int, body []byte) (table, error) {
-	if len(body) > maxBodyBytes {
-		return nil, fmt.Errorf("the forecast is larger than %d bytes: check the forecast URL", maxBodyBytes)
-	}
-	var decoded answer
-	err := json.Unmarshal(body, &decoded)
-	switch {
-	case status != http.StatusOK || decoded.Error:
-		return nil, refusal(status, cmp.Or(decoded.Reason, "no reason given"))
-	case err != nil:
-		// A failure after the headers were sent leaves plain text in a 200.
-		return nil, fmt.Errorf("the forecast service's answer is not a forecast (%w): try again later, or check the forecast URL", err)
-	case decoded.UTCOffset != 0:
-		return nil, errors.New("the forecast is not in GMT, as was asked: check the forecast URL")
-	}
-	return decoded.Hourly.table()
-}
-
-func refusal(status int, reason string) error {
-	switch {
-	case status == http.StatusTooManyRequests:
-		return fmt.Errorf("%w; wait, or use a commercial key (HTTP 429: %s)", ErrRateLimited, reason)
-	case status >= http.StatusInternalServerError:
-		return fmt.Errorf("the forecast service is unavailable; try again later (HTTP %d: %s)", status, reason)
-	default:
-		return fmt.Errorf("the forecast service refused the request; check the forecast URL and key (HTTP %d: %s)", status, reason)
-	}
 }
 
 func (c columns) table() (table, error) {

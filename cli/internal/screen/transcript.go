@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/assent/assent/agent"
 	"github.com/assent/assent/schemas"
 )
 
@@ -50,6 +51,14 @@ func (t *Transcript) Event(e schemas.Event) {
 		}
 	case schemas.EventAnswer:
 		t.finishAnswer(*e.Answer)
+	case schemas.EventConfigured:
+		if zone, err := agent.LoadZone(e.Settings.Timezone); err == nil {
+			t.Zone = zone // The user may have set it in this conversation.
+		}
+	case schemas.EventFellBack:
+		t.Say(Warning, "· ", "The fallback model has the rest of this turn. "+e.Failure.Message)
+	case schemas.EventCompacted:
+		t.Note("Older messages were summarised to fit the model's context. The trace keeps them all.")
 	case schemas.EventToolResult:
 		t.result(*e.Result)
 	case schemas.EventInputRefused:
@@ -91,6 +100,7 @@ func (t *Transcript) recap(events []schemas.Event) {
 			}
 		case schemas.EventToolResult:
 			t.credits.note(e.Result.Output)
+		case schemas.EventConfigured: // Its zone may be out of date.
 		case schemas.EventWriteUnknown:
 			t.Note("The outcome was unknown.")
 		default:

@@ -63,6 +63,9 @@ func (t *tracer) write(e schemas.Event) {
 		t.answer(*e.Answer)
 	case schemas.EventToolResult:
 		t.result(*e.Result)
+	case schemas.EventFellBack:
+		t.step("fell back", "The fallback model has the rest of the turn.")
+		t.detail("because", reason(e.Failure))
 	case schemas.EventCompacted:
 		t.compacted(*e.Compaction)
 	case schemas.EventCancelled:

@@ -41,6 +41,9 @@ func (t *tracer) configured(settings schemas.Settings) {
 		tools = append(tools, fmt.Sprintf("%s (%s)", tool.Name, tool.Kind))
 	}
 	t.detail("tools", strings.Join(tools, ", "))
+	if settings.Timezone != t.settings.Timezone {
+		t.detail("zone", t.useZone(settings.Timezone))
+	}
 	if settings.Prompt != t.settings.Prompt {
 		t.detail("prompt", settings.Prompt)
 	}

@@ -31,8 +31,9 @@ type conversation struct {
 	// offered is the last proposal, as long as a plain "yes" would mean it.
 	offered *proposal
 	// proposals counts those of this turn, and noLocation is true if its forecast lacked one.
-	proposals  int
-	noLocation bool
+	proposals   int
+	noLocation  bool
+	whereabouts whereabouts
 	// next makes the answer if the conversation ends here.
 	next func() agent.Response
 }
@@ -47,6 +48,7 @@ type proposal struct {
 // answer replays the whole conversation, since the stand-in remembers nothing.
 func answer(request agent.Request) agent.Response {
 	c := &conversation{waking: wakingHoursIn(request.System), next: saying(help)}
+	c.whereabouts.canSave = script.Script{Tools: []string{planner.FindPlaceTool, planner.SaveProfileTool}}.Plays(request.Tools)
 	for _, message := range request.Messages {
 		if said, ok := script.ReadSaid(message); ok {
 			c.hear(said)
@@ -67,6 +69,9 @@ func saying(text string) func() agent.Response {
 
 func (c *conversation) hear(said script.Said) {
 	c.now, c.proposals, c.noLocation = said.At, 0, false
+	if c.hearWhereabouts(said) {
+		return
+	}
 	heard, err := understand(said, c.wish)
 	switch {
 	case err != nil:
@@ -97,7 +102,13 @@ func (c *conversation) noteCall(call schemas.Call) {
 func (c *conversation) noteResult(message schemas.Message) {
 	switch message.Tool {
 	case planner.ListTool:
-		c.next = func() agent.Response { return c.choose(script.ReadResult[planner.Schedule](message)) }
+		schedule, failure := script.ReadResult[planner.Schedule](message)
+		c.whereabouts.asked = failure != nil && failure.Code == schemas.CodeProfileMissing
+		c.next = func() agent.Response { return c.choose(schedule, failure) }
+	case planner.FindPlaceTool:
+		c.notePlaces(script.ReadResult[planner.Places](message))
+	case planner.SaveProfileTool:
+		c.noteSaved(script.ReadResult[planner.Saved](message))
 	case planner.ForecastTool:
 		// The calendar's result already holds the rain that matters.
 		_, failure := script.ReadResult[planner.DayForecast](message)

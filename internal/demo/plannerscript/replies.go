@@ -103,7 +103,9 @@ func (c *conversation) weather(schedule planner.Schedule) string {
 	if !schedule.ForecastChecked {
 		gap = fmt.Sprintf("The forecast could not be checked (%s), so this rests on your calendar alone.", schedule.ForecastProblem)
 	}
-	if c.noLocation {
+	if c.noLocation && c.whereabouts.canSave {
+		gap = sentences(gap, `To have it checked, tell me where you are, such as "I am in Lisbon".`)
+	} else if c.noLocation {
 		gap = sentences(gap, "Set your location (--location LAT,LON) to have it checked.")
 	}
 	return sentences(rain, gap)

@@ -42,6 +42,8 @@ func (c *conversation) readAgain() agent.Response {
 // choose proposes the earliest candidate, or says why there is none.
 func (c *conversation) choose(schedule planner.Schedule, failure *schemas.Error) agent.Response {
 	switch {
+	case c.whereabouts.asked && c.whereabouts.canSave:
+		return agent.Response{Text: askWhere}
 	case failure != nil && failure.Code == schemas.CodeProfileMissing:
 		return agent.Response{Text: explain(failure)}
 	case failure != nil:
