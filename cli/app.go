@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/assent/assent/agent"
+	"github.com/assent/assent/schemas"
 )
 
 // App is an agent as the command line offers it.
@@ -25,6 +26,8 @@ type App struct {
 	Build func(context.Context, Env) (agent.Agent, error)
 	// Intro, if set, adds to the banner of a chat. It runs after Build.
 	Intro func(Env) Intro
+	// Views draw pictures in the web pages.
+	Views []schemas.View
 	// Commands are added beside chat and the others.
 	Commands []Command
 }

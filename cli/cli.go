@@ -99,10 +99,10 @@ func (p *program) execute(ctx context.Context, args []string) error {
 			app.Flags(p.root.PersistentFlags())
 		}
 	}
-	p.root.AddCommand(
-		p.chatCommand(), p.callCommand(), p.listCommand(), p.traceCommand(),
-		p.approveCommand(), p.rejectCommand(), p.resolveCommand(), p.cobraCommand(p.profileCommand()),
-	)
+	p.root.AddCommand(p.chatCommand(), p.callCommand(), p.cobraCommand(p.profileCommand()))
+	p.root.AddCommand(p.operateCommands()...)
+	p.root.AddCommand(p.reviewCommands()...)
+	p.root.AddCommand(p.storeCommands()...)
 	if err := p.addAppCommands(); err != nil {
 		return err
 	}
