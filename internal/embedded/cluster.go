@@ -18,10 +18,16 @@ const (
 	historyShards = 1
 )
 
+// storage says where a cluster keeps its state.
+type storage struct {
+	history, visibility *config.SQL
+	shards              int32
+}
+
 // cluster describes a one-node Temporal cluster.
 type cluster struct {
 	frontend, history, matching net.Listener
-	historyDB, visibilityDB     *database
+	storage                     storage
 	settings                    dynamicconfig.Client
 	logger                      *serverLogger
 }
@@ -54,10 +60,10 @@ func (c *cluster) config() *config.Config {
 		Persistence: config.Persistence{
 			DefaultStore:     historyFile.name,
 			VisibilityStore:  visibilityFile.name,
-			NumHistoryShards: historyShards,
+			NumHistoryShards: c.storage.shards,
 			DataStores: map[string]config.DataStore{
-				historyFile.name:    {SQL: c.historyDB.config},
-				visibilityFile.name: {SQL: c.visibilityDB.config},
+				historyFile.name:    {SQL: c.storage.history},
+				visibilityFile.name: {SQL: c.storage.visibility},
 			},
 		},
 		ClusterMetadata: &servercluster.Config{

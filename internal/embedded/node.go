@@ -14,46 +14,41 @@ type node struct {
 	closers []func() error // in the order of acquisition
 }
 
-// startNode takes charge of lease, and releases it if the start fails.
-// A fatal fault in the server after the start goes to fail.
-func startNode(ctx context.Context, f folder, lease *lease, options Options, fail func(error)) (*node, error) {
+// site is where a node runs.
+type site struct {
+	// name is for messages.
+	name     string
+	frontend net.Listener
+	// release gives the site up, once the node has stopped or failed to start.
+	release func() error
+	// open makes the storage ready, and leaves its closing to the node.
+	open func(context.Context, *node) (storage, error)
+}
+
+// startNode takes charge of the site. A fatal fault in the server after the start goes to fail.
+func startNode(ctx context.Context, at site, options Options, fail func(error)) (*node, error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 
 	n := &node{logger: newServerLogger(options.Logger, func(err error) { abort(err); fail(err) })}
-	n.onStop(lease.release)
-	if err := n.start(ctx, f, lease.listener, options); err != nil {
+	n.onStop(at.release)
+	if err := n.start(ctx, at, options); err != nil {
 		return nil, errors.Join(err, n.stop())
 	}
 	return n, nil
 }
 
-func (n *node) start(ctx context.Context, f folder, frontend net.Listener, options Options) error {
-	c := cluster{frontend: frontend, settings: dynamicSettings(options), logger: n.logger}
-	if err := n.openStore(ctx, f, &c); err != nil {
+func (n *node) start(ctx context.Context, at site, options Options) (err error) {
+	c := cluster{frontend: at.frontend, settings: dynamicSettings(options), logger: n.logger}
+	if c.storage, err = at.open(ctx, n); err != nil {
 		return err
 	}
 	if err := n.bindInternalPorts(ctx, &c); err != nil {
 		return err
 	}
 	if err := n.runServices(ctx, &c); err != nil {
-		return fmt.Errorf("cannot start the Temporal server on %s; if the store is damaged, restore it from a backup: %w", f, err)
+		return fmt.Errorf("cannot start the Temporal server on %s; check that the disk has room, and if the store is damaged, restore it from a backup: %w", at.name, err)
 	}
-	return nil
-}
-
-func (n *node) openStore(ctx context.Context, f folder, c *cluster) (err error) {
-	if err := f.ensureStore(ctx); err != nil {
-		return err
-	}
-	if c.historyDB, err = openDatabase(ctx, f.path(storeFolder, historyFile.name)); err != nil {
-		return err
-	}
-	n.onStop(c.historyDB.close)
-	if c.visibilityDB, err = openDatabase(ctx, f.path(storeFolder, visibilityFile.name)); err != nil {
-		return err
-	}
-	n.onStop(c.visibilityDB.close)
 	return nil
 }
 

@@ -13,6 +13,8 @@
 // The server listens on 127.0.0.1 without authentication, so every user of the machine can reach
 // it. Temporal's system worker does not run: there are no schedules, batch operations, worker
 // deployments or namespace deletion.
+//
+// [OpenPostgres] runs the same server on PostgreSQL, for tests and benchmarks.
 package embedded
 
 import (
@@ -125,7 +127,8 @@ func (s *Server) serveOrJoin(ctx context.Context) error {
 }
 
 func (s *Server) serve(ctx context.Context, lease *lease) (err error) {
-	s.node, err = startNode(ctx, s.folder, lease, s.options, s.fail)
+	at := site{name: string(s.folder), frontend: lease.listener, release: lease.release, open: s.folder.openStore}
+	s.node, err = startNode(ctx, at, s.options, s.fail)
 	return err
 }
 

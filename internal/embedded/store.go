@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"time"
 
+	"go.temporal.io/server/common/config"
 	"go.temporal.io/server/schema"
 	"go.temporal.io/server/schema/sqlite"
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -37,6 +38,23 @@ var (
 
 func (d databaseFile) schema() ([]byte, error) {
 	return fs.ReadFile(schema.Assets(), d.schemaPath)
+}
+
+func (f folder) openStore(ctx context.Context, n *node) (storage, error) {
+	if err := f.ensureStore(ctx); err != nil {
+		return storage{}, err
+	}
+	history, err := openDatabase(ctx, f.path(storeFolder, historyFile.name))
+	if err != nil {
+		return storage{}, err
+	}
+	n.onStop(history.close)
+	visibility, err := openDatabase(ctx, f.path(storeFolder, visibilityFile.name))
+	if err != nil {
+		return storage{}, err
+	}
+	n.onStop(visibility.close)
+	return storage{history: history.config, visibility: visibility.config, shards: historyShards}, nil
 }
 
 // ensureStore builds the store if there is none. The caller holds the lease.
@@ -76,7 +94,7 @@ func fillStore(ctx context.Context, dir string) error {
 	if err := createDatabase(ctx, dir, historyFile, createNamespace); err != nil {
 		return err
 	}
-	if err := createDatabase(ctx, dir, visibilityFile, func(*database) error { return nil }); err != nil {
+	if err := createDatabase(ctx, dir, visibilityFile, func(*config.SQL) error { return nil }); err != nil {
 		return err
 	}
 	text, err := encodeCurrentStamp()
@@ -89,7 +107,7 @@ func fillStore(ctx context.Context, dir string) error {
 	return syncFolder(dir)
 }
 
-func createDatabase(ctx context.Context, dir string, file databaseFile, seed func(*database) error) (err error) {
+func createDatabase(ctx context.Context, dir string, file databaseFile, seed func(*config.SQL) error) (err error) {
 	script, err := file.schema()
 	if err != nil {
 		return err
@@ -107,16 +125,17 @@ func createDatabase(ctx context.Context, dir string, file databaseFile, seed fun
 	if _, err := db.pool.ExecContext(ctx, "BEGIN;\n"+string(script)+"\nCOMMIT;"); err != nil {
 		return err
 	}
-	return seed(db)
+	return seed(db.config)
 }
 
-func createNamespace(db *database) error {
+// createNamespace does nothing if the namespace exists. It works on any SQL database.
+func createNamespace(db *config.SQL) error {
 	namespace, err := sqlite.NewNamespaceConfig(clusterName, Namespace, false, nil)
 	if err != nil {
 		return err
 	}
 	namespace.Detail.Config.Retention = durationpb.New(retention)
-	return sqlite.CreateNamespaces(db.config, namespace)
+	return sqlite.CreateNamespaces(db, namespace)
 }
 
 func writeDurably(path string, content []byte) error {
