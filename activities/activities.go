@@ -14,6 +14,7 @@ import (
 
 	"github.com/assent/assent/agent"
 	"github.com/assent/assent/internal/link"
+	"github.com/assent/assent/internal/pause"
 	"github.com/assent/assent/schemas"
 )
 
@@ -24,6 +25,8 @@ type Activities struct {
 	// first is the agent of a conversation that names none.
 	first     string
 	snapshots *snapshotCache
+	slots     slots
+	paused    func(ctx context.Context, tool string) (bool, error)
 }
 
 // New checks the agents and returns their activities.
@@ -32,6 +35,7 @@ func New(l *link.Link, agents ...agent.Agent) (*Activities, error) {
 		return nil, errors.New("a worker needs at least one agent")
 	}
 	a := &Activities{link: l, agents: map[string]*agent.Compiled{}, first: agents[0].Name, snapshots: newSnapshotCache()}
+	a.paused = (&pause.Switches{Client: l.Client, TaskQueue: l.TaskQueue}).Paused
 	for _, config := range agents {
 		if a.agents[config.Name] != nil {
 			return nil, fmt.Errorf("two agents are named %q", config.Name)

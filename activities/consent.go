@@ -27,6 +27,9 @@ func (a *Activities) Verify(ctx context.Context, input schemas.WriteInput) (sche
 // so expiry gates the first attempt only.
 func (a *Activities) confirmation(ctx context.Context, input schemas.WriteInput) (token.Confirmation, *schemas.Error) {
 	subject := token.Subject{User: input.User.ID, Conversation: conversationID(ctx), Proposal: input.Proposal}
+	if input.SecondBy != "" {
+		subject.User, subject.Role = input.SecondBy, input.Proposal.SecondApprover
+	}
 	confirmation, err := token.Verify(a.link.Keys, input.Token, subject)
 	switch {
 	case err != nil:
@@ -43,10 +46,12 @@ func (a *Activities) confirmation(ctx context.Context, input schemas.WriteInput)
 
 // consent returns what fills the tool's confirmation token, or why the write must not go ahead.
 func (a *Activities) consent(ctx context.Context, t tool, input schemas.WriteInput) (string, *schemas.Error) {
-	if policy := input.Proposal.Policy; policy != "" {
-		if t.agent.PolicyFor(t.Spec.Name, t.user, input.Proposal.Arguments) != policy {
-			return "", schemas.Errorf(schemas.CodeChanged, "The policy %q no longer covers this write.", policy)
-		}
+	switch policy, second := input.Proposal.Policy, input.Proposal.SecondApprover; {
+	case policy != "" && t.agent.PolicyFor(t.Spec.Name, t.user, input.Proposal.Arguments) != policy:
+		return "", schemas.Errorf(schemas.CodeChanged, "The policy %q no longer covers this write.", policy)
+	case second != "" && (input.SecondBy == "" || input.SecondBy == input.User.ID):
+		return "", schemas.Errorf(schemas.CodeForbidden, "This write needs the approval of a %s as well.", second)
+	case second == "" && policy != "":
 		return "policy:" + policy, nil
 	}
 	confirmation, refused := a.confirmation(ctx, input)

@@ -1,6 +1,7 @@
 package activities
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -22,43 +23,60 @@ func (a *Activities) Execute(ctx context.Context, input schemas.WriteInput) (sch
 	if ctx.Err() != nil {
 		return notAsked("The attempt reached a worker after its deadline."), nil
 	}
-	t, arguments, err := a.recheck(ctx, input)
-	if err == nil {
-		err = ctx.Err()
+	// A pause comes before the checks, which would refuse the write if its provider is down.
+	if reason := a.pause(ctx, input.Proposal.Tool); reason != nil {
+		return held(reason), nil
 	}
+	report, err := a.attempt(ctx, input)
+	switch {
+	case err == nil:
+		return report, nil
+	case refusalIn(err) != nil:
+		return schemas.Report{Outcome: schemas.OutcomeRefused, Reason: refusalIn(err)}, nil
+	}
+	return schemas.Report{Outcome: schemas.OutcomeRefused, Reason: toolFailed(input.Proposal.Tool), Fault: faultOf(err)}, nil
+}
+
+// attempt returns an error only if the provider was not asked.
+func (a *Activities) attempt(ctx context.Context, input schemas.WriteInput) (schemas.Report, error) {
+	t, err := a.tool(ctx, input.Agent, input.Proposal.Tool, schemas.KindWrite, input.User)
 	if err != nil {
-		if reason := refusalIn(err); reason != nil {
-			return schemas.Report{Outcome: schemas.OutcomeRefused, Reason: reason}, nil
-		}
-		return schemas.Report{Outcome: schemas.OutcomeRefused, Reason: toolFailed(input.Proposal.Tool), Fault: faultOf(err)}, nil
+		return schemas.Report{}, err
+	}
+	release, wait := a.admit(ctx, t, input.Proposal.Timeout)
+	if wait != nil {
+		return held(wait), nil
+	}
+	defer release()
+	arguments, err := a.recheck(ctx, t, input)
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return schemas.Report{}, err
+	}
+	if reason := a.pause(ctx, input.Proposal.Tool); reason != nil {
+		return held(reason), nil
 	}
 	return reportOf(t.Execute(ctx, t.operation(input), arguments)), nil
 }
 
 // recheck verifies the consent and runs the tool's checks again. It returns the arguments to
 // execute: the frozen ones, with the token.
-func (a *Activities) recheck(ctx context.Context, input schemas.WriteInput) (tool, json.RawMessage, error) {
+func (a *Activities) recheck(ctx context.Context, t tool, input schemas.WriteInput) (json.RawMessage, error) {
 	proposal := input.Proposal
-	t, err := a.tool(ctx, input.Agent, proposal.Tool, schemas.KindWrite, input.User)
-	if err != nil {
-		return t, nil, err
-	}
 	token, refused := a.consent(ctx, t, input)
 	if refused != nil {
-		return t, nil, &agent.Refusal{Reason: refused}
+		return nil, &agent.Refusal{Reason: refused}
 	}
 	if t.Version != proposal.Version || t.DedupesFor < proposal.DedupesFor {
-		return t, nil, agent.Refuse(schemas.CodeChanged, "The tool has changed since this was proposed. Nothing was done.")
+		return nil, agent.Refuse(schemas.CodeChanged, "The tool has changed since this was proposed. Nothing was done.")
 	}
 	draft, err := t.draft(ctx, proposal.Arguments)
 	if err != nil {
-		return t, nil, err
+		return nil, err
 	}
 	if draft != approvedDraft(proposal) {
-		return t, nil, agent.Refuse(schemas.CodeChanged, "The details have changed since this was proposed. Nothing was done.")
+		return nil, agent.Refuse(schemas.CodeChanged, "The details have changed since this was proposed. Nothing was done.")
 	}
-	arguments, err := t.Parameters.WithToken(proposal.Arguments, token)
-	return t, arguments, err
+	return t.Parameters.WithToken(proposal.Arguments, token)
 }
 
 // Lookup asks the provider what became of an operation. It changes nothing, so it needs no consent.
@@ -87,7 +105,7 @@ func (a *Activities) Lookup(ctx context.Context, input schemas.WriteInput) (sche
 }
 
 func approvedDraft(proposal schemas.Proposal) agent.Draft {
-	return agent.Draft{Summary: proposal.Summary, Target: proposal.Target}
+	return agent.Draft{Summary: proposal.Summary, Target: proposal.Target, SecondApprover: proposal.SecondApprover}
 }
 
 func (t tool) operation(input schemas.WriteInput) agent.Operation {

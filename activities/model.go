@@ -62,6 +62,11 @@ func (a *Activities) Model(ctx context.Context, ref schemas.TranscriptRef) (sche
 	if result.Error = settings.Budget.Check(&snapshot.State); result.Error != nil {
 		return result, nil
 	}
+	release, err := a.slots.forModel(ctx, config, model.Name())
+	if err != nil {
+		return schemas.ModelResult{}, err
+	}
+	defer release()
 	call := modelCall{bus: &a.link.Bus, model: model, price: config.Prices[model.Name()], contextTokens: config.ContextTokens, snapshot: snapshot}
 	result.Answer, result.Compaction, err = call.run(ctx)
 	if err != nil {

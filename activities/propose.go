@@ -22,7 +22,7 @@ func (a *Activities) Propose(ctx context.Context, input schemas.CallInput) (sche
 		proposed.ExpiresAfter = t.ExpiresAfter
 		proposed.Proposal = &schemas.Proposal{
 			ID: uuid.NewString(), CallID: input.Call.ID, Tool: t.Spec.Name, Version: t.Version,
-			Arguments: bound.Arguments, Target: draft.Target, Summary: draft.Summary,
+			Arguments: bound.Arguments, Target: draft.Target, Summary: draft.Summary, SecondApprover: draft.SecondApprover,
 			Policy:  t.agent.PolicyFor(t.Spec.Name, t.user, bound.Arguments),
 			Ignored: bound.Ignored, LastStep: bound.LastStep,
 			Timeout: t.Spec.Timeout, DedupesFor: t.DedupesFor, PendingFor: t.PendingFor,
@@ -31,6 +31,9 @@ func (a *Activities) Propose(ctx context.Context, input schemas.CallInput) (sche
 	})
 	if result.Error != nil {
 		return schemas.ProposeResult{Refused: &result}, nil
+	}
+	if err == nil {
+		proposed.Proposal.Tags = result.Tags
 	}
 	return proposed, err
 }
@@ -43,9 +46,10 @@ func (t tool) draft(ctx context.Context, arguments json.RawMessage) (agent.Draft
 		return draft, err
 	case strings.TrimSpace(draft.Summary) == "":
 		return draft, agent.Refuse(schemas.CodeToolFailed, "%s gave no summary for the user to approve.", t.Spec.Name)
-	case len(draft.Summary)+len(draft.Target) > schemas.MaxSummaryBytes:
+	case len(draft.Summary)+len(draft.Target)+len(draft.SecondApprover) > schemas.MaxSummaryBytes:
 		return draft, agent.Refuse(schemas.CodeResultTooLarge, "The proposal's summary is over the limit of %d bytes. Propose less at once.", schemas.MaxSummaryBytes)
 	}
 	// History holds valid UTF-8 only, and the recheck compares against history.
-	return agent.Draft{Summary: strings.ToValidUTF8(draft.Summary, "\uFFFD"), Target: strings.ToValidUTF8(draft.Target, "\uFFFD")}, nil
+	draft.Summary, draft.Target = strings.ToValidUTF8(draft.Summary, "\uFFFD"), strings.ToValidUTF8(draft.Target, "\uFFFD")
+	return draft, nil
 }

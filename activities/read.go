@@ -15,12 +15,14 @@ import (
 // toolAttempts is how often a read or a proposal is tried as a regular activity.
 const toolAttempts = 2
 
+var errIgnoredDeadline = errors.New("the tool ran on past its timeout")
+
 // Read runs one read. Whatever goes wrong ends as a result for the model; it returns an error
 // only to be retried.
 func (a *Activities) Read(ctx context.Context, input schemas.CallInput) (schemas.ToolResult, error) {
 	started := time.Now()
 	result, err := a.call(ctx, input, schemas.KindRead, func(ctx context.Context, t tool, bound schemas.Bound, result *schemas.ToolResult) error {
-		result.Arguments = bound.Arguments
+		started, result.Arguments = time.Now(), bound.Arguments // A wait for a free place is not the turn's work.
 		output, err := t.Read(ctx, t.user, bound.Arguments)
 		if len(output) > input.MaxBytes {
 			return agent.Refuse(schemas.CodeResultTooLarge, "The result is %d bytes; the limit is %d. Ask for less, or make fewer calls at once.", len(output), input.MaxBytes)
@@ -47,10 +49,22 @@ func (a *Activities) call(ctx context.Context, input schemas.CallInput, kind sch
 		if result.Ignored, result.Error = bound.Ignored, invalid; invalid != nil {
 			return result, nil
 		}
+		release, busy := a.slots.forTool(ctx, t)
+		if busy != nil {
+			return schemas.ToolResult{}, busy
+		}
+		defer release()
+		// Once the heartbeats stop, Temporal gives up on a tool that ignores its deadline.
+		defer time.AfterFunc(t.Spec.Timeout+time.Second, func() { stop(errIgnoredDeadline) }).Stop()
 		a.link.Bus.Publish(conversationID(ctx), bus.Notice{Live: &schemas.Live{Tool: input.Call.Tool, CallID: input.Call.ID}})
 		limited, cancel := context.WithTimeout(ctx, t.Spec.Timeout)
 		defer cancel()
+		limited, tags := agent.CollectTags(limited)
 		err = step(limited, t, bound, &result)
+		for _, tag := range tags() {
+			tag.Hash = a.link.Keys[0].HashTag(tag.Name, tag.Value)
+			result.Tags = append(result.Tags, tag)
+		}
 	}
 	info := activity.GetInfo(ctx)
 	switch {

@@ -33,6 +33,8 @@ type Agent struct {
 	// Policies name the writes that need no confirmation.
 	Policies []Policy
 	Budget   Budget
+	// Concurrency bounds what one worker runs at once.
+	Concurrency Concurrency
 	// Prices, by the model's name, let usage be recorded and bounded as cost.
 	Prices map[string]Price
 	// Listeners are told of waiting proposals, unknown writes and finished turns.
@@ -46,6 +48,16 @@ type Agent struct {
 	// Offers, if set, says which tools the model has for this user. Others are neither advertised
 	// nor run, though a write that is already approved goes on.
 	Offers func(user User, tool string) bool
+}
+
+// Concurrency bounds the calls that one worker makes at once for an agent. Further ones wait
+// their turn, and do not fail. A zero field takes its default.
+type Concurrency struct {
+	// Model is the limit for the model, and again for the fallback. The default is 1,024.
+	Model int
+	// Tool is the limit for each tool that Tools does not name. The default is 256.
+	Tool  int
+	Tools map[string]int
 }
 
 // Policy lets a write happen without the user's confirmation. The trace names it in place of

@@ -46,7 +46,7 @@ func (c *Compiled) check() error {
 			return err
 		}
 	}
-	if err := c.checkPricesAndListeners(); err != nil {
+	if err := errors.Join(c.checkPricesAndListeners(), c.checkConcurrency()); err != nil {
 		return err
 	}
 	for _, policy := range c.Policies {
@@ -70,6 +70,18 @@ func (c *Compiled) checkPricesAndListeners() error {
 	for i, listener := range c.Listeners {
 		if listener.Name == "" || listener.Notify == nil || slices.ContainsFunc(c.Listeners[:i], func(l Listener) bool { return l.Name == listener.Name }) {
 			return fmt.Errorf("listener %d needs a Notify, and a Name of its own", i+1)
+		}
+	}
+	return nil
+}
+
+func (c *Compiled) checkConcurrency() error {
+	if min(c.Concurrency.Model, c.Concurrency.Tool) < 0 {
+		return errors.New("Concurrency must not be negative; zero takes the default")
+	}
+	for tool, limit := range c.Concurrency.Tools {
+		if limit < 0 || c.handlers[tool] == nil {
+			return fmt.Errorf("Concurrency.Tools[%q] needs the name of one of the agent's tools, and a limit that is not negative", tool)
 		}
 	}
 	return nil

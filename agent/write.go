@@ -58,6 +58,9 @@ type Draft struct {
 	Summary string
 	// Target says where the write lands, such as which calendar. It may be empty.
 	Target string
+	// SecondApprover, if set, is a role such as "supervisor". After the owner, or a policy,
+	// someone else who has that role must approve too.
+	SecondApprover string
 }
 
 // Operation identifies one approved write.

@@ -29,6 +29,12 @@ const (
 	CodeOutcomeUnknown   Code = "outcome_unknown"
 )
 
+// Codes of a write that is held.
+const (
+	CodePaused Code = "paused"
+	CodeBusy   Code = "busy"
+)
+
 // Codes of a request that was refused.
 const (
 	CodeInvalidInput Code = "invalid_input"

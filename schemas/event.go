@@ -19,9 +19,12 @@ const (
 	EventFellBack       EventType = "fell_back"       // Failure; the fallback model has the rest of the turn
 	EventToolResult     EventType = "tool_result"     // Result
 	EventProposed       EventType = "proposed"        // Proposal
+	EventEscalated      EventType = "escalated"       // Approval and Proposal; waits for a second approver
 	EventApproved       EventType = "approved"        // Approval
 	EventProposalClosed EventType = "proposal_closed" // Notice
 	EventWriteStarted   EventType = "write_started"   // Attempt
+	EventWriteHeld      EventType = "write_held"      // Notice; the attempt was not made, and the approval is kept
+	EventWriteResumed   EventType = "write_resumed"   // none
 	EventWriteReported  EventType = "write_reported"  // Report
 	EventReceipt        EventType = "receipt"         // Receipt
 	EventWriteRefused   EventType = "write_refused"   // Notice
@@ -77,6 +80,8 @@ type UserMessage struct {
 	Text    string    `json:"text"`
 	SentAt  time.Time `json:"sent_at"`
 	Profile Profile   `json:"profile,omitempty"`
+	// Trace is the W3C traceparent of the request that sent it, if that was traced.
+	Trace string `json:"trace,omitempty"`
 	// Replayed marks a message that a run discarded by a reset may already have acted on.
 	Replayed bool `json:"replayed,omitempty"`
 }

@@ -26,13 +26,17 @@ type Input struct {
 	By     string    `json:"by"`
 	Via    string    `json:"via,omitempty"`
 	SentAt time.Time `json:"sent_at"`
+	// Role makes a decision that of a second approver, who holds this role.
+	Role string `json:"role,omitempty"`
 	// IDTime is the time inside the id, if it holds one. It lets the conversation refuse an id
 	// older than those that it remembers.
 	IDTime time.Time `json:"id_time,omitzero"`
 
-	// Text is a message, the words of a typed approval, or the reason for a resolution.
+	// Text is a message, the words of a typed approval, or the reason of a second approver or
+	// for a resolution.
 	Text    string  `json:"text,omitempty"`
 	Profile Profile `json:"profile,omitempty"`
+	Trace   string  `json:"trace,omitempty"`
 	// Interrupt makes a message cancel the turn under way.
 	Interrupt bool `json:"interrupt,omitempty"`
 

@@ -27,6 +27,8 @@ const (
 	// MaxTranscriptBytes is the size past which the oldest messages leave the model's view even
 	// if no summary of them could be made.
 	MaxTranscriptBytes = 512 << 10
+	// MaxTags limits the tags of one call.
+	MaxTags = 8
 	// RememberedInputs is how many input ids a conversation keeps in order to drop repeats.
 	RememberedInputs = 512
 )

@@ -7,9 +7,10 @@ type NotificationType string
 
 // The types of notification, each with the field that it sets.
 const (
-	NotifyProposalWaiting NotificationType = "proposal.waiting" // Proposal
-	NotifyWriteUnknown    NotificationType = "write.unknown"    // Unknown
-	NotifyTurnFinished    NotificationType = "turn.finished"    // End
+	NotifyProposalWaiting   NotificationType = "proposal.waiting"   // Proposal
+	NotifyProposalEscalated NotificationType = "proposal.escalated" // Proposal
+	NotifyWriteUnknown      NotificationType = "write.unknown"      // Unknown
+	NotifyTurnFinished      NotificationType = "turn.finished"      // End
 )
 
 // Notification is delivered at least once, and not always in order.
@@ -30,8 +31,10 @@ type Notification struct {
 func (s *Snapshot) Notification(e Event) (Notification, bool) {
 	n := Notification{Time: e.Time, Conversation: s.State.Conversation, Seq: e.Seq}
 	switch {
-	case e.Type == EventProposed && s.State.Pending != nil && s.State.Pending.ID == e.Proposal.ID:
+	case e.Type == EventProposed && s.State.Pending != nil && s.State.Pending.ID == e.Proposal.ID && e.Proposal.Policy == "":
 		n.Type, n.Proposal = NotifyProposalWaiting, e.Proposal
+	case e.Type == EventEscalated:
+		n.Type, n.Proposal = NotifyProposalEscalated, e.Proposal
 	case e.Type == EventWriteUnknown:
 		n.Type, n.Unknown = NotifyWriteUnknown, e.Notice
 	case e.Type == EventTurnEnded:

@@ -33,6 +33,8 @@ type State struct {
 	Turn Turn `json:"turn,omitzero"`
 	// Pending awaits a decision.
 	Pending *Proposal `json:"pending,omitempty"`
+	// Consent is the owner's approval of Pending, which then waits for its second approver.
+	Consent *Approval `json:"consent,omitempty"`
 	// Inherited means that Pending was made before a reset, so a discarded run may have executed it.
 	Inherited bool `json:"inherited,omitempty"`
 	// Write is the approved write under way, or the zero Write.
@@ -50,6 +52,7 @@ type Turn struct {
 	// Seq is that of the message's event.
 	Seq       int64   `json:"seq"`
 	Profile   Profile `json:"profile,omitempty"`
+	Trace     string  `json:"trace,omitempty"`
 	Replayed  bool    `json:"replayed,omitempty"`
 	Cancelled bool    `json:"cancelled,omitempty"`
 	FellBack  bool    `json:"fell_back,omitempty"`
@@ -78,18 +81,21 @@ func (t Turn) End(outcome TurnOutcome, reason *Error) *TurnEnd {
 
 // Write is the progress of an approved write.
 type Write struct {
-	Proposal Proposal `json:"proposal"`
-	Approval Approval `json:"approval"`
-	// ApprovedAt is no later than the first attempt, so the provider's window for dropping
-	// duplicates is safely measured from it.
+	Proposal   Proposal  `json:"proposal"`
+	Approval   Approval  `json:"approval"`
 	ApprovedAt time.Time `json:"approved_at"`
-	Attempts   int       `json:"attempts,omitempty"`
-	Lookups    int       `json:"lookups,omitempty"`
+	// Began is no later than the first attempt that can have reached the provider, so the window
+	// for dropping duplicates is safely measured from it.
+	Began    time.Time `json:"began"`
+	Attempts int       `json:"attempts,omitempty"`
+	Lookups  int       `json:"lookups,omitempty"`
 	// InDoubt means that some request may have reached the provider. From then on no refusal
 	// proves that nothing happened.
 	InDoubt bool `json:"in_doubt,omitempty"`
 	// Deadline is that of the attempt under way, or zero.
 	Deadline time.Time `json:"deadline,omitzero"`
+	// Held means that it waits for a pause to end, or for a free place at its tool.
+	Held bool `json:"held,omitempty"`
 	// Refused means that an attempt was refused on its merits, so no other may follow.
 	Refused bool `json:"refused,omitempty"`
 	// Accepted means that the provider has the operation, under ProviderID, and is working on it.
@@ -162,7 +168,7 @@ func (s *State) applyToTurn(e Event) {
 	turn := &s.Turn
 	switch e.Type {
 	case EventMessage:
-		*turn = Turn{Seq: e.Seq, Profile: e.Message.Profile, Replayed: e.Message.Replayed}
+		*turn = Turn{Seq: e.Seq, Profile: e.Message.Profile, Trace: e.Message.Trace, Replayed: e.Message.Replayed}
 		if s.Title == "" {
 			s.Title = Clip(strings.Join(strings.Fields(e.Message.Text), " "), titleBytes)
 		}
@@ -205,13 +211,19 @@ func (s *State) applyToWrite(e Event) {
 	switch e.Type {
 	case EventProposed:
 		s.Pending, s.Inherited = e.Proposal, false
+	case EventEscalated:
+		s.Consent = e.Approval
 	case EventProposalClosed:
-		s.Pending, s.Inherited = nil, false
+		s.Pending, s.Consent, s.Inherited = nil, nil, false
 	case EventApproved:
-		s.Write = Write{Proposal: *s.Pending, Approval: *e.Approval, ApprovedAt: e.Time, InDoubt: s.Inherited || e.Approval.AfterReset}
-		s.Pending, s.Inherited = nil, false
+		s.Write = Write{Proposal: *s.Pending, Approval: *e.Approval, ApprovedAt: e.Time, Began: e.Time, InDoubt: s.Inherited || e.Approval.AfterReset}
+		s.Pending, s.Consent, s.Inherited = nil, nil, false
 	case EventWriteStarted:
 		s.Write.Attempts, s.Write.Deadline = e.Attempt.Number, e.Attempt.Deadline
+	case EventWriteHeld:
+		s.Write.Held, s.Write.Attempts, s.Write.Deadline = true, s.Write.Attempts-1, time.Time{}
+	case EventWriteResumed:
+		s.Write.resume(e.Time)
 	case EventWriteReported:
 		s.Write.note(*e.Report)
 	case EventReceipt:
@@ -224,6 +236,14 @@ func (s *State) applyToWrite(e Event) {
 		s.Write = Write{}
 	case EventWriteResolved:
 		s.resolve(*e.Resolution)
+	}
+}
+
+// resume forgets the last lookup, which the wait has made stale.
+func (w *Write) resume(now time.Time) {
+	w.Held, w.Last = false, Report{}
+	if !w.InDoubt {
+		w.Began = now
 	}
 }
 

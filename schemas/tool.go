@@ -70,6 +70,8 @@ type ToolResult struct {
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	// Ignored lists trusted fields that the model tried to set.
 	Ignored []string `json:"ignored,omitempty"`
+	// Tags are those that the tool attached.
+	Tags []Tag `json:"tags,omitempty"`
 	// Fault is the system's own error behind [CodeToolFailed]. The model does not see it.
 	Fault string `json:"fault,omitempty"`
 	// StartedAt and Took time a read.

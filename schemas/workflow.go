@@ -13,6 +13,7 @@ const (
 	ActivityPropose = "propose"
 	ActivityVerify  = "verify"
 	ActivityExecute = "execute"
+	ActivityHold    = "hold"
 	ActivityLookup  = "lookup"
 	ActivityNotify  = "notify"
 )
@@ -61,6 +62,7 @@ type CallInput struct {
 	Agent string `json:"agent"`
 	User  User   `json:"user"`
 	Call  Call   `json:"call"`
+	Trace string `json:"trace,omitempty"`
 	// MaxBytes is a read's share of [MaxResultBytes].
 	MaxBytes int `json:"max_bytes,omitempty"`
 }
@@ -73,7 +75,7 @@ type ProposeResult struct {
 	Refused      *ToolResult   `json:"refused,omitempty"`
 }
 
-// WriteInput is the input of the verify, execute and lookup activities.
+// WriteInput is the input of the verify, execute, hold and lookup activities.
 type WriteInput struct {
 	Agent    string   `json:"agent"`
 	User     User     `json:"user"`
@@ -83,9 +85,12 @@ type WriteInput struct {
 	Run        string    `json:"run,omitempty"`
 	ApprovedAt time.Time `json:"approved_at,omitzero"`
 	Token      string    `json:"token,omitempty"`
+	// SecondBy is the second approver, if the token is theirs.
+	SecondBy string `json:"second_by,omitempty"`
 	// Deadline is the time after which an attempt must not call the provider.
 	Deadline   time.Time `json:"deadline,omitzero"`
 	ProviderID string    `json:"provider_id,omitempty"`
+	Trace      string    `json:"trace,omitempty"`
 }
 
 // VerifyResult is the result of the verify activity: an approval, or why there is none.

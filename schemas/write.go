@@ -20,10 +20,13 @@ type Proposal struct {
 	ExpiresAt time.Time `json:"expires_at"`
 	// Policy names the policy that stands in for the user's approval, if one does.
 	Policy string `json:"policy,omitempty"`
+	// SecondApprover is the role of someone, other than the owner, who must approve as well.
+	SecondApprover string `json:"second_approver,omitempty"`
 	// Warning says that the same write has, or may have, been made already. No policy applies then.
 	Warning string `json:"warning,omitempty"`
 	// Ignored lists trusted fields that the model tried to set.
 	Ignored []string `json:"ignored,omitempty"`
+	Tags    []Tag    `json:"tags,omitempty"`
 	// LastStep means that the model has nothing left to do once the write is done.
 	LastStep bool `json:"last_step,omitempty"`
 	// Timeout, DedupesFor and PendingFor are the tool's, as of the proposal.
@@ -34,7 +37,7 @@ type Proposal struct {
 
 // Fingerprint covers everything that an approval binds. Identical writes share it.
 func (p Proposal) Fingerprint() string {
-	return Digest(p.Tool, p.Version, string(p.Arguments), p.Target, p.Summary)
+	return Digest(p.Tool, p.Version, string(p.Arguments), p.Target, p.Summary, p.SecondApprover)
 }
 
 // OperationID is the idempotency key of the write: 32 lower-case hex digits, the same for
@@ -54,6 +57,16 @@ type Approval struct {
 	Text string `json:"text,omitempty"`
 	// AfterReset means that a run discarded by a reset may already have executed the proposal.
 	AfterReset bool `json:"after_reset,omitempty"`
+	// Second is set if the proposal needed a second approver. Run is then that of their token.
+	Second *Countersignature `json:"second,omitempty"`
+}
+
+// Countersignature is the evidence of a second approver's consent.
+type Countersignature struct {
+	By      string `json:"by"`
+	Role    string `json:"role"`
+	TokenID string `json:"token_id"`
+	Reason  string `json:"reason,omitempty"`
 }
 
 // Attempt is the intent to call the provider, recorded before the call.
@@ -78,6 +91,9 @@ const (
 	OutcomePending Outcome = "pending"
 	// OutcomeAbsent means that a lookup found nothing. A stalled request may still land.
 	OutcomeAbsent Outcome = "absent"
+	// OutcomeHeld means that the provider was not asked, and the write is to wait. It is recorded
+	// as [EventWriteHeld].
+	OutcomeHeld Outcome = "held"
 	// OutcomeUnknown is everything else.
 	OutcomeUnknown Outcome = "unknown"
 )

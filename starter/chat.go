@@ -17,6 +17,8 @@ type Chat struct {
 	profile  schemas.Profile
 	// by is who the inputs come from: the owner, unless an operator is acting.
 	by, via string
+	// role is set for a second approver.
+	role string
 }
 
 // Chat returns the conversation that the user keeps under that key. The first message creates it.
@@ -37,8 +39,17 @@ func (c *Chat) WithAgent(name string) *Chat {
 // resolve and close, and cannot speak or decide for the owner.
 func (c *Chat) As(operator string) *Chat {
 	chat := *c
-	chat.by = operator
+	chat.by, chat.role = operator, ""
 	return &chat
+}
+
+// AsRole returns a handle for a second approver, who can approve or reject a proposal that needs
+// that role, after its owner has. The caller vouches for their id and role. [Request.Text] records
+// their reason, which the owner is shown with a rejection.
+func (c *Chat) AsRole(approver, role string) *Chat {
+	chat := c.As(approver)
+	chat.role = role
+	return chat
 }
 
 // Via returns a handle for a service that acts for the owner. Its id is recorded beside theirs.

@@ -20,7 +20,7 @@ type Request struct {
 	// its last 512 ids; an older one is refused if it is a version 7 UUID, and otherwise counts as
 	// new. The default is a new UUID.
 	ID string
-	// Text is a message, or the reason for a resolution.
+	// Text is a message, or the reason of a second approver or for a resolution.
 	Text string
 	// ProposalID names the proposal to decide or resolve. With a message, it names the proposal
 	// that the user was shown, which the message approves if it is wholly a yes.
@@ -40,7 +40,7 @@ func (c *Chat) input(request Request) (schemas.Input, error) {
 		return schemas.Input{}, err
 	}
 	input := schemas.Input{
-		ID: request.ID, Kind: request.Kind, By: c.by, Via: c.via, SentAt: time.Now().UTC().Truncate(time.Millisecond),
+		ID: request.ID, Kind: request.Kind, By: c.by, Via: c.via, Role: c.role, SentAt: time.Now().UTC().Truncate(time.Millisecond),
 		Text: request.Text, ProposalID: request.ProposalID, Happened: request.Happened,
 	}
 	if id, err := uuid.Parse(request.ID); err == nil && id.Version() == 7 {
@@ -89,7 +89,7 @@ func (c *Chat) checkNames(request Request) error {
 		optional    bool
 	}{
 		{"user id", c.identity.Owner, false}, {"operator id", c.by, false}, {"conversation key", c.identity.Key, false},
-		{"tenant", c.identity.Tenant, true}, {"service id", c.via, true}, {"agent name", c.identity.Agent, true},
+		{"tenant", c.identity.Tenant, true}, {"service id", c.via, true}, {"role", c.role, true}, {"agent name", c.identity.Agent, true},
 		{"request id", request.ID, false}, {"proposal id", request.ProposalID, true},
 	}
 	for _, name := range names {

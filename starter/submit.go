@@ -61,11 +61,17 @@ func (c *Chat) sendMessage(ctx context.Context, f *feed, seen view, input schema
 	if full := schemas.CheckInbox(seen.queued); full != nil && !isQueued(seen.queued, input.By, input.ID) {
 		return seen, full
 	}
-	started, err := c.client.link.Client.SignalWithStartWorkflow(ctx, c.id, schemas.SignalInput, input, client.StartWorkflowOptions{
-		TaskQueue:             c.client.link.TaskQueue,
+	options := client.StartWorkflowOptions{
+		ID: c.id, TaskQueue: c.client.link.TaskQueue, WorkflowTaskTimeout: workflowTaskTimeout,
 		WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
-		WorkflowTaskTimeout:   workflowTaskTimeout,
-	}, schemas.WorkflowConversation, schemas.Snapshot{Format: schemas.Format, State: schemas.State{Conversation: c.identity}})
+	}
+	empty := schemas.Snapshot{Format: schemas.Format, State: schemas.State{Conversation: c.identity}}
+	if seen.run == "" && input.By == c.identity.Owner {
+		if err := c.startWith(ctx, options, empty, input); !notRunning(err) {
+			return seen, err
+		}
+	}
+	started, err := c.client.link.Client.SignalWithStartWorkflow(ctx, c.id, schemas.SignalInput, input, options, schemas.WorkflowConversation, empty)
 	if err != nil || seen.run == "" || seen.run == started.GetRunID() {
 		return seen, err
 	}
@@ -74,6 +80,16 @@ func (c *Chat) sendMessage(ctx context.Context, f *feed, seen view, input schema
 		return view{}, nil
 	}
 	return seen, nil
+}
+
+// startWith starts a conversation that already holds its first message. Unlike a start by signal,
+// this can hand the first task straight to a worker in this process.
+func (c *Chat) startWith(ctx context.Context, options client.StartWorkflowOptions, start schemas.Snapshot, first schemas.Input) error {
+	start.Inbox = []schemas.Input{first}
+	start.Seen.Add(first, first.SentAt)
+	options.EnableEagerStart, options.WorkflowExecutionErrorWhenAlreadyStarted = true, true
+	_, err := c.client.link.Client.ExecuteWorkflow(ctx, options, schemas.WorkflowConversation, start)
+	return err
 }
 
 func isQueued(queued []schemas.Input, by, id string) bool {
@@ -91,7 +107,7 @@ func (c *Chat) sendApproval(ctx context.Context, f *feed, seen view, input schem
 	for {
 		// An approval of something else goes unsigned, to be recorded and refused.
 		if input.Token = ""; seen.awaits(input.ProposalID) {
-			subject := token.Subject{User: c.by, Conversation: c.id, Proposal: *seen.state.Pending}
+			subject := token.Subject{User: c.by, Role: c.role, Conversation: c.id, Proposal: *seen.state.Pending}
 			if input.Token, err = token.Sign(c.client.link.Keys, subject, seen.run, time.Now()); err != nil {
 				return err
 			}

@@ -14,13 +14,17 @@ type Turn struct {
 	Text string
 	// Proposal, if set, awaits a decision.
 	Proposal *schemas.Proposal
+	// Escalated, if set, has the owner's approval and awaits its second approver.
+	Escalated *schemas.Proposal
+	// Held, if set, is an approved write that waits for an operator's pause to end.
+	Held *schemas.Notice
 	// Receipts are the writes that happened.
 	Receipts []schemas.Receipt
 	// Refused lists approved writes that certainly did not happen.
 	Refused []schemas.Notice
 	// Unknown lists writes that may or may not have happened.
 	Unknown []schemas.Notice
-	// Outcome is empty while a proposal waits.
+	// Outcome is empty while a proposal or a held write waits.
 	Outcome schemas.TurnOutcome
 	// Status is the conversation's as the wait ended. A queued message may already have moved it on.
 	Status schemas.Status
@@ -137,6 +141,14 @@ func (t *Turn) add(e schemas.Event) (over bool) {
 	case schemas.EventProposed:
 		if e.Proposal.Policy == "" {
 			t.Proposal = e.Proposal
+			return true
+		}
+	case schemas.EventEscalated:
+		t.Escalated = e.Proposal
+		return true
+	case schemas.EventWriteHeld:
+		if e.Notice.Reason.Code == schemas.CodePaused {
+			t.Held = e.Notice
 			return true
 		}
 	case schemas.EventTurnEnded:

@@ -82,6 +82,16 @@ var scenarios = map[string]func(*rig){
 		a.Listeners = []agent.Listener{{Name: "log", Notify: func(context.Context, schemas.Notification) error { return nil }}}
 		r.redeploy(a).send("Hello")
 	},
+	"escalated-and-held": func(r *rig) {
+		var b bank
+		r = r.redeploy(supervised(b.refund(0)))
+		proposal := r.approve(r.propose()).Escalated
+		equal(r.t, "pausing", r.client.PauseWrites(r.ctx, "refund", "operator", "An audit."), nil)
+		r.ok(r.AsRole("lead", "supervisor").Approve(r.ctx, proposal))
+		equal(r.t, "resuming", r.client.ResumeWrites(r.ctx, "refund"), nil)
+		r.waitFor(schemas.EventReceipt, 0)
+	},
+	"tagged": func(r *rig) { r.redeploy(clerk()).send("order ORD-1") },
 	"reset": func(r *rig) {
 		var b bank
 		r = r.redeploy(refunder(b.refund(0)))
@@ -156,6 +166,7 @@ func decode(t *testing.T, recorded *historypb.History) []byte {
 func (r *rig) decryptedHistory() string {
 	var text strings.Builder
 	equal(r.t, "decrypting", proxy.VisitPayloads(r.ctx, r.history(""), proxy.VisitPayloadsOptions{
+		SkipSearchAttributes: true,
 		Visitor: func(_ *proxy.VisitPayloadsContext, payloads []*commonpb.Payload) ([]*commonpb.Payload, error) {
 			opened, err := testCodec.Decode(payloads)
 			for _, payload := range opened {

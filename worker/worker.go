@@ -49,6 +49,10 @@ type Worker struct {
 // drainTimeout is how long Stop waits for a write under way.
 const drainTimeout = 10 * time.Second
 
+// mostActivities is far above any agent's Concurrency, so that calls which wait for one model
+// or tool leave room for the others.
+const mostActivities = 10_000
+
 // Start serves the agents in the background, on the client's connection. That client's chats then
 // get the model's text as it is written, and events without polling.
 func Start(client *starter.Client, agents ...agent.Agent) (*Worker, error) {
@@ -59,10 +63,11 @@ func Start(client *starter.Client, agents ...agent.Agent) (*Worker, error) {
 	}
 	failed := make(chan error, 1)
 	running := temporal.New(link.Client, link.TaskQueue, temporal.Options{
-		WorkerStopTimeout:            drainTimeout,
-		StickyScheduleToStartTimeout: 2 * time.Second,
-		MaxHeartbeatThrottleInterval: time.Second,
-		OnFatalError:                 func(err error) { failed <- err },
+		MaxConcurrentActivityExecutionSize: mostActivities,
+		WorkerStopTimeout:                  drainTimeout,
+		StickyScheduleToStartTimeout:       2 * time.Second,
+		MaxHeartbeatThrottleInterval:       time.Second,
+		OnFatalError:                       func(err error) { failed <- err },
 	})
 	running.RegisterWorkflowWithOptions(workflows.Workflow{Share: a.Share}.Conversation, workflow.RegisterOptions{Name: schemas.WorkflowConversation})
 	running.RegisterWorkflowWithOptions(workflows.Notify, workflow.RegisterOptions{Name: schemas.WorkflowNotify})
@@ -71,6 +76,7 @@ func Start(client *starter.Client, agents ...agent.Agent) (*Worker, error) {
 	running.RegisterActivityWithOptions(a.Propose, activity.RegisterOptions{Name: schemas.ActivityPropose})
 	running.RegisterActivityWithOptions(a.Verify, activity.RegisterOptions{Name: schemas.ActivityVerify})
 	running.RegisterActivityWithOptions(a.Execute, activity.RegisterOptions{Name: schemas.ActivityExecute})
+	running.RegisterActivityWithOptions(a.Hold, activity.RegisterOptions{Name: schemas.ActivityHold})
 	running.RegisterActivityWithOptions(a.Lookup, activity.RegisterOptions{Name: schemas.ActivityLookup})
 	running.RegisterActivityWithOptions(a.Notify, activity.RegisterOptions{Name: schemas.ActivityNotify})
 	if err := running.Start(); err != nil {

@@ -36,6 +36,8 @@ type conversation struct {
 	share   func(schemas.Snapshot)
 	// token confirms the write under way. It is never part of an event or a snapshot.
 	token string
+	// tags are the hashes of those attached in this run.
+	tags []string
 	// waiting is true while signals are taken in beside a running activity or timer.
 	waiting bool
 }
@@ -53,6 +55,7 @@ func (w Workflow) Conversation(ctx workflow.Context, start schemas.Snapshot) err
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
 	c := &conversation{Snapshot: start, ctx: ctx, signals: workflow.GetSignalChannel(ctx, schemas.SignalInput), share: w.Share}
 	c.openRun()
+	c.advance() // The first message comes in the snapshot, ahead of any signal.
 	for {
 		c.receive()
 		c.advance()
@@ -90,6 +93,8 @@ func (c *conversation) act() {
 	switch state := &c.State; {
 	case !state.Write.Deadline.IsZero():
 		c.execute()
+	case state.Write.Held:
+		c.hold()
 	case state.Write.Active():
 		c.lookUp()
 	case state.Pending != nil:
@@ -115,5 +120,5 @@ func (c *conversation) shouldContinueAsNew() bool {
 	if c.State.Status() == schemas.StatusWorking {
 		events *= 2
 	}
-	return info.GetCurrentHistoryLength() >= events || info.GetCurrentHistorySize() >= runBytes || info.GetContinueAsNewSuggested()
+	return info.GetCurrentHistoryLength() >= events || info.GetCurrentHistorySize() >= runBytes || info.GetContinueAsNewSuggested() || len(c.tags) >= runTags
 }

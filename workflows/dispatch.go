@@ -1,7 +1,6 @@
 package workflows
 
 import (
-	"cmp"
 	"errors"
 	"time"
 
@@ -18,6 +17,8 @@ const (
 	heartbeatTimeout = 5 * time.Second
 	// slack lets an activity meet its own deadline, and say why, before Temporal's passes.
 	slack = 5 * time.Second
+	// longestQueue is how long an activity may wait on its worker for a free place.
+	longestQueue = time.Hour
 )
 
 // An activity gives up by itself, with a result. These policies bound the crashes on top of that.
@@ -31,6 +32,13 @@ func modelOptions() workflow.ActivityOptions {
 func executeOptions(proposal schemas.Proposal) workflow.ActivityOptions {
 	options := activityOptions(proposal.Timeout, 1)
 	options.ScheduleToCloseTimeout = options.StartToCloseTimeout
+	return options
+}
+
+// holdOptions retry for as long as a pause lasts, which adds nothing to history.
+func holdOptions() workflow.ActivityOptions {
+	options := activityOptions(longestQueue, 0)
+	options.RetryPolicy.MaximumInterval = 10 * time.Second
 	return options
 }
 
@@ -78,8 +86,7 @@ func (c *conversation) runTools(activity string, inputs ...schemas.CallInput) []
 	}
 	for i, input := range inputs {
 		if futures[i] == nil || futures[i].Get(ctx, nil) != nil {
-			timeout := cmp.Or(c.Transcript.Settings.Tool(input.Call.Tool).Timeout, localTimeout)
-			futures[i] = start(ctx, activityOptions(timeout, 5), activity, input)
+			futures[i] = start(ctx, activityOptions(longestQueue+c.Transcript.Settings.Tool(input.Call.Tool).Timeout, 5), activity, input)
 		}
 	}
 	for _, future := range futures {

@@ -29,7 +29,7 @@ func (c *conversation) receive() {
 
 // inadmissible says why an input is turned away unseen, which lets its id be sent again.
 func (c *conversation) inadmissible(input schemas.Input) *schemas.Error {
-	ownersOnly := input.Kind == schemas.InputMessage || input.Kind == schemas.InputApprove || input.Kind == schemas.InputReject
+	ownersOnly := input.Kind == schemas.InputMessage || input.Role == "" && (input.Kind == schemas.InputApprove || input.Kind == schemas.InputReject)
 	queues := input.Kind == schemas.InputMessage || input.Kind == schemas.InputClose
 	switch {
 	case c.State.Closed:
@@ -86,7 +86,7 @@ func (c *conversation) takeFromInbox() bool {
 		return true
 	}
 	c.settle(input, schemas.Event{Type: schemas.EventMessage, Message: &schemas.UserMessage{
-		Text: input.Text, SentAt: input.SentAt, Profile: input.Profile, Replayed: input.Replayed,
+		Text: input.Text, SentAt: input.SentAt, Profile: input.Profile, Trace: input.Trace, Replayed: input.Replayed,
 	}})
 	return true
 }

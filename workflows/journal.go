@@ -54,6 +54,7 @@ func (c *conversation) commit() {
 		}
 	}
 	c.journal = journal{state: c.State, transcript: c.Transcript}
+	c.index(recorded)
 	c.notify(recorded)
 }
 

@@ -1,6 +1,8 @@
 package workflows
 
 import (
+	"strings"
+
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/assent/assent/schemas"
@@ -24,10 +26,19 @@ func (c *conversation) propose(call schemas.Call) {
 	}
 	c.emit(schemas.Event{Type: schemas.EventProposed, Proposal: proposal})
 	if proposal.Policy != "" {
-		c.emit(schemas.Event{Type: schemas.EventApproved, Approval: &schemas.Approval{
-			ProposalID: proposal.ID, Fingerprint: proposal.Fingerprint(), Run: c.State.Run, Policy: proposal.Policy,
-		}})
+		c.consent(schemas.Input{}, &schemas.Approval{ProposalID: proposal.ID, Fingerprint: proposal.Fingerprint(), Run: c.State.Run, Policy: proposal.Policy})
 	}
+}
+
+// consent records the approval of the owner or of a policy, which is enough unless the proposal
+// needs a second approver. The input may be zero.
+func (c *conversation) consent(input schemas.Input, approval *schemas.Approval) {
+	if pending := c.State.Pending; pending.SecondApprover != "" {
+		c.settle(input, schemas.Event{Type: schemas.EventEscalated, Approval: approval, Proposal: pending})
+		return
+	}
+	c.token = input.Token
+	c.settle(input, schemas.Event{Type: schemas.EventApproved, Approval: approval})
 }
 
 func (c *conversation) repeatWarning(proposal schemas.Proposal) string {
@@ -69,22 +80,52 @@ func (c *conversation) decide(input schemas.Input) {
 	switch pending := c.State.Pending; {
 	case pending == nil || pending.ID != input.ProposalID:
 		c.refuse(input, schemas.Errorf(schemas.CodeStale, "That proposal is not waiting for a decision: it was already answered, withdrawn or left to expire."))
+	case input.Role != "":
+		c.decideSecond(input, *pending)
 	case input.Kind == schemas.InputReject:
 		c.closeProposal(input, schemas.TurnDeclined, schemas.Errorf(schemas.CodeRejected, "The user rejected the proposal. Nothing was changed."))
+	case c.State.Consent != nil:
+		c.refuse(input, schemas.Errorf(schemas.CodeStale, "You have approved this already. It is waiting for a %s.", pending.SecondApprover))
 	default:
-		c.approve(input, *pending)
+		if approval := c.verified(input, ""); approval != nil {
+			approval.Text = input.Text
+			c.consent(input, approval)
+		}
 	}
 }
 
-// approve checks the token first, so that a bad one leaves the proposal waiting.
-func (c *conversation) approve(input schemas.Input, proposal schemas.Proposal) {
-	verdict := c.verify(schemas.WriteInput{User: c.State.User(), Proposal: proposal, Run: c.State.Run, ApprovedAt: c.now(), Token: input.Token})
+// decideSecond applies the decision of a second approver, which follows the owner's.
+func (c *conversation) decideSecond(input schemas.Input, pending schemas.Proposal) {
+	switch {
+	case input.By == c.State.Conversation.Owner:
+		c.refuse(input, schemas.Errorf(schemas.CodeForbidden, "The conversation's owner cannot be its second approver."))
+	case input.Role != pending.SecondApprover:
+		c.refuse(input, schemas.Errorf(schemas.CodeForbidden, "This proposal is not for a %s to decide.", input.Role))
+	case c.State.Consent == nil:
+		c.refuse(input, schemas.Errorf(schemas.CodeStale, "The conversation's owner has not approved this yet."))
+	case input.Kind == schemas.InputReject:
+		c.closeProposal(input, schemas.TurnDeclined, schemas.Errorf(schemas.CodeRejected, "%s", strings.TrimSpace("A "+input.Role+" rejected the proposal. Nothing was changed. "+input.Text)))
+	default:
+		if second := c.verified(input, input.By); second != nil {
+			both := *c.State.Consent
+			both.Run, both.AfterReset = second.Run, both.AfterReset || second.AfterReset
+			both.Second = &schemas.Countersignature{By: input.By, Role: input.Role, TokenID: second.TokenID, Reason: input.Text}
+			c.token = input.Token
+			c.settle(input, schemas.Event{Type: schemas.EventApproved, Approval: &both})
+		}
+	}
+}
+
+// verified returns the approval that the input's token proves. A bad token is refused, which
+// leaves the proposal waiting.
+func (c *conversation) verified(input schemas.Input, secondBy string) *schemas.Approval {
+	verdict := c.verify(schemas.WriteInput{
+		User: c.State.User(), Proposal: *c.State.Pending, Run: c.State.Run, ApprovedAt: c.now(), Token: input.Token, SecondBy: secondBy,
+	})
 	if verdict.Refused != nil {
 		c.refuse(input, verdict.Refused)
-		return
 	}
-	c.token, verdict.Approval.Text = input.Token, input.Text
-	c.settle(input, schemas.Event{Type: schemas.EventApproved, Approval: verdict.Approval})
+	return verdict.Approval
 }
 
 // closeProposal ends the proposal, and its turn, without a write. The input may be zero.

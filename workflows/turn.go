@@ -104,7 +104,7 @@ func (c *conversation) read(calls []schemas.Call) {
 }
 
 func (c *conversation) callInput(call schemas.Call) schemas.CallInput {
-	return schemas.CallInput{Agent: c.Transcript.Settings.Agent, User: c.State.User(), Call: call}
+	return schemas.CallInput{Agent: c.Transcript.Settings.Agent, User: c.State.User(), Call: call, Trace: c.State.Turn.Trace}
 }
 
 // unfinished is the result of a call whose activity gave none.

@@ -26,7 +26,7 @@ const (
 )
 
 // advanceWrite starts an attempt or gives up, and reports whether it did either. If not,
-// an attempt is under way or a lookup is due.
+// an attempt is under way, the write is held, or a lookup is due.
 func (c *conversation) advanceWrite() bool {
 	write := c.State.Write
 	switch {
@@ -34,6 +34,8 @@ func (c *conversation) advanceWrite() bool {
 		return false
 	case !write.InDoubt && c.State.Turn.Cancelled:
 		c.refuseWrite(schemas.Errorf(schemas.CodeCancelled, "The user cancelled before the write began. Nothing was changed."))
+	case write.Held:
+		return false
 	case !write.InDoubt:
 		c.startAttempt()
 	case c.lookupIsDue():
@@ -48,7 +50,7 @@ func (c *conversation) advanceWrite() bool {
 
 func (c *conversation) lookupIsDue() bool {
 	write := c.State.Write
-	waited := c.now().Sub(write.ApprovedAt)
+	waited := c.now().Sub(write.Began)
 	switch {
 	case !write.Last.Lookup:
 		return true
@@ -72,7 +74,7 @@ func (c *conversation) mayTryAgain() bool {
 	case write.Attempts == 0:
 		return true // The user approved afresh after a reset.
 	}
-	return c.now().Add(write.Proposal.Timeout).Before(write.ApprovedAt.Add(write.Proposal.DedupesFor))
+	return c.now().Add(write.Proposal.Timeout).Before(write.Began.Add(write.Proposal.DedupesFor))
 }
 
 func (c *conversation) startAttempt() {
@@ -89,6 +91,20 @@ func (c *conversation) execute() {
 	c.report(false, start(c.ctx, executeOptions(input.Proposal), schemas.ActivityExecute, input))
 }
 
+// hold waits until the write may go on. A cancel ends the wait, unless the write is in doubt.
+func (c *conversation) hold() {
+	ctx, cancel := workflow.WithCancel(c.ctx)
+	released := start(ctx, holdOptions(), schemas.ActivityHold, c.writeInput())
+	c.await(released, func() {
+		if !c.State.Write.InDoubt {
+			cancel()
+		}
+	})
+	if released.Get(c.ctx, nil) == nil {
+		c.emit(schemas.Event{Type: schemas.EventWriteResumed})
+	}
+}
+
 // lookUp asks the provider what became of the operation, pausing longer each time.
 func (c *conversation) lookUp() {
 	if write := c.State.Write; write.Lookups > 0 || write.Accepted {
@@ -100,10 +116,14 @@ func (c *conversation) lookUp() {
 
 func (c *conversation) writeInput() schemas.WriteInput {
 	write := c.State.Write
-	return schemas.WriteInput{
+	input := schemas.WriteInput{
 		Agent: c.Transcript.Settings.Agent, User: c.State.User(), Proposal: write.Proposal,
-		Run: write.Approval.Run, ApprovedAt: write.ApprovedAt, ProviderID: write.ProviderID,
+		Run: write.Approval.Run, ApprovedAt: write.ApprovedAt, ProviderID: write.ProviderID, Trace: c.State.Turn.Trace,
 	}
+	if second := write.Approval.Second; second != nil {
+		input.SecondBy = second.By
+	}
+	return input
 }
 
 // report records what an attempt or a lookup showed, and finishes the write if that settles it.
@@ -112,6 +132,10 @@ func (c *conversation) report(lookup bool, activity workflow.Future) {
 	var report schemas.Report
 	if err := activity.Get(c.ctx, &report); err != nil {
 		report = schemas.Report{Outcome: schemas.OutcomeUnknown, Fault: faultOf(err)}
+	}
+	if report.Outcome == schemas.OutcomeHeld {
+		c.emit(schemas.Event{Type: schemas.EventWriteHeld, Notice: c.State.Write.Proposal.Notice(report.Reason)})
+		return
 	}
 	report.Lookup = lookup
 	// In doubt, a refused attempt settles nothing: the conflict may be with our own earlier one.

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/klauspost/compress/s2"
 	commonpb "go.temporal.io/api/common/v1"
 	"go.temporal.io/sdk/converter"
 	"google.golang.org/protobuf/proto"
@@ -16,7 +15,7 @@ import (
 )
 
 // A sealed payload has this encoding, and as its data the key's id in eight hex digits, then
-// the AES-256-GCM nonce and ciphertext of the Snappy-compressed original.
+// the AES-256-GCM nonce and ciphertext of the compressed original.
 const (
 	encoding    = "assent/1"
 	keyIDLength = 8
@@ -74,7 +73,7 @@ func (c *Codec) seal(payload *commonpb.Payload) (*commonpb.Payload, error) {
 	}
 	return &commonpb.Payload{
 		Metadata: map[string][]byte{converter.MetadataEncoding: []byte(encoding)},
-		Data:     c.ciphers[0].Seal([]byte(c.ring[0].ID), nil, s2.EncodeSnappyBetter(nil, plain), nil),
+		Data:     c.ciphers[0].Seal([]byte(c.ring[0].ID), nil, compressor().EncodeAll(plain, nil), nil),
 	}, nil
 }
 
@@ -91,7 +90,7 @@ func (c *Codec) open(payload *commonpb.Payload) (*commonpb.Payload, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the payload is damaged or was altered: %w", err)
 	}
-	plain, err := s2.Decode(nil, compressed)
+	plain, err := decompressor().DecodeAll(compressed, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -10,10 +10,13 @@ import (
 	"runtime"
 	"time"
 
+	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/server/common/config"
 	"go.temporal.io/server/schema"
 	"go.temporal.io/server/schema/sqlite"
 	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/assent/assent/schemas"
 )
 
 const (
@@ -130,7 +133,9 @@ func createDatabase(ctx context.Context, dir string, file databaseFile, seed fun
 
 // createNamespace does nothing if the namespace exists. It works on any SQL database.
 func createNamespace(db *config.SQL) error {
-	namespace, err := sqlite.NewNamespaceConfig(clusterName, Namespace, false, nil)
+	// Added later, the attribute would take seconds to become usable.
+	attributes := map[string]enums.IndexedValueType{schemas.IndexAttribute: enums.INDEXED_VALUE_TYPE_KEYWORD_LIST}
+	namespace, err := sqlite.NewNamespaceConfig(clusterName, Namespace, false, attributes)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package keys
 
 import (
 	"crypto/hkdf"
+	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
@@ -21,8 +22,16 @@ var ErrUnknown = errors.New("key is missing")
 // Key is what one secret yields. Each use has a key of its own.
 type Key struct {
 	// ID is public: eight hex digits.
-	ID                            string
-	Payload, Confirmation, Access []byte
+	ID                                   string
+	Payload, Confirmation, Access, Index []byte
+}
+
+// HashTag returns what Temporal's index holds for a business key: ten hex digits. Letter case and
+// outer spaces do not count.
+func (k Key) HashTag(name, value string) string {
+	mac := hmac.New(sha256.New, k.Index)
+	fmt.Fprintf(mac, "%q%q", strings.ToLower(strings.TrimSpace(name)), strings.ToLower(strings.TrimSpace(value)))
+	return hex.EncodeToString(mac.Sum(nil)[:5])
 }
 
 // Ring holds the key in use, first, and older ones that can still be read.
@@ -50,6 +59,7 @@ func Parse(secrets []string) (Ring, error) {
 		ring[i] = Key{
 			ID:      hex.EncodeToString(derive(secret, "id")[:4]),
 			Payload: derive(secret, "payload"), Confirmation: derive(secret, "confirmation"), Access: derive(secret, "access"),
+			Index: derive(secret, "index"),
 		}
 	}
 	return ring, nil

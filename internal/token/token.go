@@ -19,6 +19,8 @@ const Lifetime = 10 * time.Minute
 // Subject is what a confirmation is for.
 type Subject struct {
 	User string
+	// Role is set for a second approver.
+	Role string
 	// Conversation is the workflow id, which covers the tenant.
 	Conversation string
 	Proposal     schemas.Proposal
@@ -32,6 +34,7 @@ type Confirmation struct {
 
 type claims struct {
 	jwt.RegisteredClaims
+	Role        string `json:"role,omitempty"`
 	Run         string `json:"run"`
 	Proposal    string `json:"pid"`
 	Fingerprint string `json:"fp"`
@@ -44,7 +47,7 @@ func Sign(ring keys.Ring, subject Subject, run string, now time.Time) (string, e
 			ID: uuid.NewString(), Subject: subject.User, Audience: jwt.ClaimStrings{subject.Conversation},
 			ExpiresAt: jwt.NewNumericDate(now.Add(Lifetime)),
 		},
-		Run: run, Proposal: subject.Proposal.ID, Fingerprint: subject.Proposal.Fingerprint(),
+		Role: subject.Role, Run: run, Proposal: subject.Proposal.ID, Fingerprint: subject.Proposal.Fingerprint(),
 	})
 	token.Header["kid"] = ring[0].ID
 	return token.SignedString(ring[0].Confirmation)
@@ -63,6 +66,8 @@ func Verify(ring keys.Ring, text string, subject Subject) (Confirmation, error) 
 		return Confirmation{}, fmt.Errorf("it is not authentic (%w)", err)
 	case got.Subject != subject.User:
 		return Confirmation{}, errors.New("it is another user's")
+	case got.Role != subject.Role:
+		return Confirmation{}, errors.New("it was given in another role")
 	case len(got.Audience) != 1 || got.Audience[0] != subject.Conversation:
 		return Confirmation{}, errors.New("it is for another conversation")
 	case got.Proposal != subject.Proposal.ID:
