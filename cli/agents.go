@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -62,7 +63,11 @@ func (a *agents) add(ctx context.Context, app App) error {
 		return err
 	}
 	built.Name = app.Name
-	compiled, err := a.withSettings(built).Compile()
+	built = a.withSettings(built)
+	if err := a.env.settings.tune(&built); err != nil {
+		return err
+	}
+	compiled, err := built.Compile()
 	if err == nil {
 		a.all = append(a.all, compiled)
 	}
@@ -126,6 +131,23 @@ func (a *agents) named(name string) *agent.Compiled {
 		return a.all[i]
 	}
 	return nil
+}
+
+// dropModelless leaves out the agents whose turns would wait for ever.
+func (a *agents) dropModelless() {
+	a.all = slices.DeleteFunc(a.all, func(c *agent.Compiled) bool {
+		if isAbsent(c.Model) {
+			slog.Warn("an agent has no model, and is left out: give --model", "agent", c.Name)
+		}
+		return isAbsent(c.Model)
+	})
+}
+
+func (a *agents) intro(app App) Intro {
+	if app.Intro == nil {
+		return Intro{}
+	}
+	return app.Intro(a.env)
 }
 
 func (a *agents) definitions() []agent.Agent {

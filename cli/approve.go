@@ -14,7 +14,7 @@ import (
 
 func (p *program) approveCommand() *cobra.Command {
 	var t target
-	cmd := p.command(&cobra.Command{
+	cmd := p.workingCommand(&cobra.Command{
 		Use:   "approve KEY [PROPOSAL]",
 		Short: "Approve the waiting proposal",
 		Long:  "Approve the waiting proposal. Without its id, or the start of it, the proposal is shown and you are asked.",
@@ -27,7 +27,7 @@ func (p *program) approveCommand() *cobra.Command {
 		if t.proposal == "" {
 			answers = input.Lines(ctx, p.stdin)
 		}
-		return p.inSession(ctx, needs{agents: true}, func(ctx context.Context, s *session) error { return p.approve(ctx, s, t, answers) })
+		return p.inSession(ctx, needsToDecide(), func(ctx context.Context, s *session) error { return p.approve(ctx, s, t, answers) })
 	})
 	t.register(cmd)
 	return cmd

@@ -11,17 +11,18 @@ import (
 )
 
 // banner says who is answering and with which settings. fresh means that nothing has been said yet.
-func (p *program) banner(d *dialogue, s *session, app App, key string, fresh bool) {
-	var intro Intro
-	if app.Intro != nil {
-		intro = app.Intro(s.agents.env)
-	}
+func (p *program) banner(d *dialogue, s *session, app App, options chatOptions, fresh bool) {
+	intro := s.agents.intro(app)
 	title := p.name + " · " + app.Name
-	if key != app.Name {
+	if key := string(options.key); key != app.Name {
 		title += " · " + key
 	}
 	d.view.Say(screen.Strong, "", title)
-	d.view.Facts(p.bannerFacts(s.agents.named(app.Name), s.agents.env.Profile, intro))
+	if options.noWorker {
+		d.view.Note("Another process must run the agent, and its settings apply.")
+	} else {
+		d.view.Facts(p.bannerFacts(s.agents.named(app.Name), s.agents.env.Profile, intro))
+	}
 	if fresh && intro.Suggestion != "" {
 		d.view.Space()
 		d.view.Field("Try: ", intro.Suggestion)

@@ -21,14 +21,14 @@ const (
 )
 
 type chatOptions struct {
-	agent string
-	key   name
-	json  bool
+	agent          string
+	key            name
+	json, noWorker bool
 }
 
 func (p *program) chatCommand() *cobra.Command {
 	var options chatOptions
-	cmd := p.command(&cobra.Command{
+	cmd := p.workingCommand(&cobra.Command{
 		Use:   "chat",
 		Short: "Talk to an agent, or pick a conversation up where it was",
 		Long: "Talk to an agent, or pick a conversation up where it was.\n\n" +
@@ -38,6 +38,7 @@ func (p *program) chatCommand() *cobra.Command {
 	cmd.Flags().StringVar(&options.agent, "agent", "", "the `NAME` of the agent (default "+p.apps[0].Name+")")
 	cmd.Flags().Var(&options.key, "conversation", "the conversation's `KEY` (default: the agent's name)")
 	cmd.Flags().BoolVar(&options.json, "json", false, "print only events, one JSON line each")
+	cmd.Flags().BoolVar(&options.noWorker, "no-worker", false, noWorkerUsage)
 	return cmd
 }
 
@@ -57,7 +58,10 @@ func (p *program) chat(ctx context.Context, options chatOptions) error {
 	if err != nil {
 		return err
 	}
-	need := needs{store: true, agents: true, modelFor: app.Name, watched: d.editing}
+	need := needs{store: true, agents: true, watched: d.editing}
+	if !options.noWorker {
+		need.modelFor = app.Name
+	}
 	return errors.Join(p.inSession(ctx, need, func(ctx context.Context, s *session) error {
 		if err := p.resume(ctx, s, d, options); err != nil {
 			return err
@@ -101,7 +105,7 @@ func (p *program) resume(ctx context.Context, s *session, d *dialogue, options c
 		return fmt.Errorf("the conversation %q is closed: start another with --conversation KEY", options.key)
 	case options.agent != "" && options.agent != app.Name:
 		return fmt.Errorf("the conversation %q is with the agent %s: give %s another --conversation", options.key, app.Name, options.agent)
-	case isAbsent(s.agents.named(app.Name).Model):
+	case !options.noWorker && isAbsent(s.agents.named(app.Name).Model):
 		return p.noModelError()
 	}
 	user, err := s.agents.named(app.Name).WithProfile(ctx, s.agents.env.User) // The agent may have a store of its own.
@@ -113,11 +117,13 @@ func (p *program) resume(ctx context.Context, s *session, d *dialogue, options c
 	if err != nil {
 		return err
 	}
-	if d.tookOver, err = s.work(ctx); err != nil {
-		return err
+	if !options.noWorker {
+		if d.tookOver, err = s.work(ctx); err != nil {
+			return err
+		}
 	}
 	if d.json == nil {
-		p.banner(d, s, app, string(options.key), found.Seq == 0 && len(found.Queued) == 0)
+		p.banner(d, s, app, options, found.Seq == 0 && len(found.Queued) == 0)
 	}
 	if d.tookOver != nil {
 		d.view.Note(joinedNotice)

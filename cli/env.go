@@ -9,6 +9,7 @@ import (
 	"github.com/assent/assent/agent"
 	"github.com/assent/assent/providers/openmeteo"
 	"github.com/assent/assent/providers/profile"
+	"github.com/assent/assent/schemas"
 )
 
 // Env is what the command line resolved, for an [App] to build its agent from.
@@ -17,7 +18,8 @@ type Env struct {
 	DataDir string
 	// Model is never nil. With none configured it is a placeholder, and chat refuses to start.
 	Model agent.Model
-	// User is the owner of the conversations. Their profile holds only what the settings give.
+	// User is the one that --user and --tenant name. Their profile holds only what the settings
+	// give. Tools must go by the user that they are called with: a worker serves everyone.
 	User agent.User
 	// Profile is the user's stored profile at the start, under what the settings give.
 	Profile agent.Profile
@@ -49,6 +51,14 @@ func (e Env) Folder(name string) (string, error) {
 		return "", fmt.Errorf("%w: move what is in the way, or choose another --data", err)
 	}
 	return path, nil
+}
+
+// UserFolder is [Env.Folder] for one user's data: no two users get the same folder.
+func (e Env) UserFolder(name string, user agent.User) (string, error) {
+	if user.Tenant == "" && user.ID == defaultUser {
+		return e.Folder(name)
+	}
+	return e.Folder(filepath.Join("users", schemas.Digest(user.Tenant, user.ID)[:32], name))
 }
 
 // Invalid returns err prefixed with where those flags got their values: the flag, its variable,

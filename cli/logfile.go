@@ -27,10 +27,17 @@ func (path logFile) Write(record []byte) (int, error) {
 	return n, errors.Join(err, file.Close())
 }
 
-// logTo makes w the destination of the default loggers, until restore.
+// commandLog marks the handler that logTo has set.
+type commandLog struct{ slog.Handler }
+
+// logTo makes w the destination of the default loggers, until restore. A command that has already
+// chosen a destination keeps it.
 func logTo(w io.Writer, level slog.Level) (restore func()) {
 	logger, output, flags := slog.Default(), log.Writer(), log.Flags()
-	slog.SetDefault(slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{Level: level})))
+	if _, chosen := logger.Handler().(commandLog); chosen {
+		return func() {}
+	}
+	slog.SetDefault(slog.New(commandLog{slog.NewTextHandler(w, &slog.HandlerOptions{Level: level})}))
 	return func() {
 		slog.SetDefault(logger)
 		log.SetOutput(output)

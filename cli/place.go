@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/assent/assent/cli/internal/input"
 	"github.com/assent/assent/cli/internal/screen"
 	"github.com/assent/assent/providers/openmeteo"
 )
@@ -48,15 +47,5 @@ func (p *program) askWhich(ctx context.Context, out *screen.Screen, matches []op
 	if len(matches) == openmeteo.MaxMatches {
 		out.Say(screen.Quiet, "· ", "There may be more. To narrow the search, add a region or country after a comma.")
 	}
-	out.Say(screen.Asking, "", "Which is yours? Type its number.")
-	answers := p.stdin
-	if input.Terminal(answers) == nil {
-		answers = input.Decode(answers)
-	}
-	select {
-	case line := <-input.Lines(ctx, answers).Ask():
-		return line.Text
-	case <-ctx.Done():
-		return ""
-	}
+	return p.ask(ctx, out, "Which is yours? Type its number.")
 }

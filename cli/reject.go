@@ -11,7 +11,7 @@ import (
 
 func (p *program) rejectCommand() *cobra.Command {
 	var t target
-	cmd := p.command(&cobra.Command{
+	cmd := p.workingCommand(&cobra.Command{
 		Use:   "reject KEY [PROPOSAL]",
 		Short: "Reject the waiting proposal",
 		Args:  cobra.MaximumNArgs(2),
@@ -19,7 +19,7 @@ func (p *program) rejectCommand() *cobra.Command {
 		if err := p.parseTarget(&t, args); err != nil {
 			return err
 		}
-		return p.inSession(ctx, needs{agents: true}, func(ctx context.Context, s *session) error { return p.reject(ctx, s, t) })
+		return p.inSession(ctx, needsToDecide(), func(ctx context.Context, s *session) error { return p.reject(ctx, s, t) })
 	})
 	t.register(cmd)
 	return cmd
@@ -35,8 +35,7 @@ func (p *program) reject(ctx context.Context, s *session, t target) error {
 		return err
 	}
 	view := p.transcript(string(t.key))
-	view.Follow(proposal)
-	view.Note("Proposed: " + proposal.Summary)
+	view.Recall(proposal)
 	_, err = s.decide(ctx, chat, view, starter.Request{Kind: schemas.InputReject, ProposalID: proposal.ID})
 	return err
 }

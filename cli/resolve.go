@@ -19,7 +19,7 @@ type resolveOptions struct {
 
 func (p *program) resolveCommand() *cobra.Command {
 	var options resolveOptions
-	cmd := p.command(&cobra.Command{
+	cmd := p.workingCommand(&cobra.Command{
 		Use:   "resolve KEY [PROPOSAL] --done|--not-done --reason TEXT",
 		Short: "Record what became of a write whose outcome is unknown",
 		Long:  "Record what became of a write whose outcome is unknown, once you have checked. This unblocks its tool.",
@@ -28,12 +28,14 @@ func (p *program) resolveCommand() *cobra.Command {
 		if err := errors.Join(p.parseTarget(&options.target, args), options.check()); err != nil {
 			return err
 		}
-		return p.inSession(ctx, needs{agents: true}, func(ctx context.Context, s *session) error { return p.resolve(ctx, s, options) })
+		return p.inSession(ctx, needsToDecide(), func(ctx context.Context, s *session) error { return p.resolve(ctx, s, options) })
 	})
 	options.register(cmd)
 	cmd.Flags().BoolVar(&options.done, "done", false, "the write happened")
 	cmd.Flags().BoolVar(&options.notDone, "not-done", false, "the write did not happen")
 	cmd.Flags().StringVar(&options.reason, "reason", "", "how you know, as `TEXT` for the record")
+	keepToCommandLine(cmd.Flags(), "done", "not-done", "reason")
+	options.registerActor(cmd)
 	return cmd
 }
 

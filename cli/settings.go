@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,6 +21,8 @@ import (
 	"github.com/assent/assent/schemas"
 )
 
+const defaultUser = "local"
+
 // settings holds the flags that every command has.
 type settings struct {
 	config, data         Path
@@ -27,10 +30,11 @@ type settings struct {
 	model, fallbackModel string
 	contextTokens        int
 	geocodingURL         string
-	user                 name
+	user, tenant         name
 	zone                 zone
 	location             location
-	keep                 retention
+	keep                 period
+	tuning               tuning
 	skipConfirmation     []string
 
 	// profile is the stored one at the start, under the values that were given.
@@ -42,7 +46,8 @@ type settings struct {
 }
 
 func (s *settings) register(flags *pflag.FlagSet) {
-	s.user = "local"
+	s.user = defaultUser
+	s.tuning.register()
 	flags.Var(&s.config, "config", "read settings from this `FILE` (default ./"+defaultConfigFile+", if present)")
 	flags.Var(&s.data, "data", "keep conversations, keys and the log in this `FOLDER` (default ~/.assent)")
 	flags.BoolVar(&s.demo, "demo", false, "use a stand-in model and sample data, in <data>/demo")
@@ -50,6 +55,7 @@ func (s *settings) register(flags *pflag.FlagSet) {
 	flags.StringVar(&s.fallbackModel, "fallback-model", "", "the `NAME` of a model that takes over a turn in which the first has failed")
 	flags.IntVar(&s.contextTokens, "context-tokens", 0, "the `SIZE` of the model's context window, before which older messages are summarised (default 100000)")
 	flags.Var(&s.user, "user", "the `ID` of the conversations' owner")
+	flags.Var(&s.tenant, "tenant", "the `NAME` of the tenant that the user belongs to")
 	flags.Var(&s.zone, "timezone", "your time `ZONE`, such as Europe/Paris")
 	flags.Var(&s.location, "location", "where you are, as `LAT,LON` in decimal degrees")
 	flags.StringVar(&s.geocodingURL, "geocoding-url", "", "the whole `URL` of an Open-Meteo geocoding endpoint")
@@ -122,9 +128,9 @@ func (s *settings) folder() dataFolder {
 // owner's profile holds only the values that were given. They go with each message, and so
 // override the stored ones.
 func (s *settings) owner() agent.User {
-	user := agent.User{ID: string(s.user), Profile: agent.Profile{}}
+	user := agent.User{Tenant: string(s.tenant), ID: string(s.user), Profile: agent.Profile{}}
 	if s.demo && onCluster() {
-		user.Tenant = demoTenant
+		user.Tenant = strings.TrimSuffix(demoTenant+"/"+user.Tenant, "/")
 	}
 	if s.zone != "" {
 		user.Profile[schemas.ProfileTimezone] = string(s.zone)
@@ -133,6 +139,13 @@ func (s *settings) owner() agent.User {
 		profile.SetLocation(user.Profile, "", s.location.place)
 	}
 	return user
+}
+
+func (s *settings) describeOwner() string {
+	if s.tenant == "" {
+		return fmt.Sprintf("the user %q", s.user)
+	}
+	return fmt.Sprintf("the user %q in the tenant %q", s.user, s.tenant)
 }
 
 func (s *settings) profiles() profile.Folder {
@@ -168,6 +181,11 @@ const commandLineOnly = "command-line-only"
 
 func isSetting(flag *pflag.Flag) bool { return flag.Annotations[commandLineOnly] == nil }
 
-func keepToCommandLine(flags *pflag.FlagSet) {
-	flags.VisitAll(func(flag *pflag.Flag) { _ = flags.SetAnnotation(flag.Name, commandLineOnly, []string{"true"}) }) // The flag exists.
+// keepToCommandLine marks the flags of those names or, with no names, all of them.
+func keepToCommandLine(flags *pflag.FlagSet, names ...string) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if len(names) == 0 || slices.Contains(names, flag.Name) {
+			_ = flags.SetAnnotation(flag.Name, commandLineOnly, []string{"true"}) // The flag exists.
+		}
+	})
 }

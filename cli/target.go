@@ -23,10 +23,17 @@ type target struct {
 	key name
 	// proposal is the start of an id, or empty.
 	proposal string
+	// actor is who acts, if not the owner.
+	actor name
 }
 
 func (t *target) register(cmd *cobra.Command) {
 	cmd.Flags().Var(&t.key, "conversation", "the conversation's `KEY`, in place of the argument")
+}
+
+func (t *target) registerActor(cmd *cobra.Command) {
+	cmd.Flags().Var(&t.actor, "as", "your own `ID`, for the record, when the conversation is another user's")
+	keepToCommandLine(cmd.Flags(), "as")
 }
 
 // parseTarget reads the arguments [KEY] [PROPOSAL]. The key defaults to that of a plain chat.
@@ -51,11 +58,18 @@ func (p *program) parseTarget(t *target, args []string) error {
 // find returns the target's conversation, which must exist.
 func (p *program) find(ctx context.Context, s *session, t target) (*starter.Chat, starter.Conversation, error) {
 	chat := s.client.Chat(p.settings.owner(), string(t.key))
-	found, err := chat.Get(ctx)
-	if errors.Is(err, schemas.CodeNotFound) {
-		err = fmt.Errorf("the user %q has no conversation %q: `%s list` shows the keys%s", p.settings.user, t.key, p.name, p.demoHint())
+	if t.actor != "" {
+		chat = chat.As(string(t.actor))
 	}
-	return chat, found, err
+	found, err := chat.Get(ctx)
+	return chat, found, p.explainAbsent(err, t.key)
+}
+
+func (p *program) explainAbsent(err error, key name) error {
+	if errors.Is(err, schemas.CodeNotFound) {
+		return fmt.Errorf("%s has no conversation %q: `%s list` shows the keys%s", p.settings.describeOwner(), key, p.name, p.demoHint())
+	}
+	return err
 }
 
 // choose returns the one candidate that the target names. what describes the candidates.

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -57,7 +56,7 @@ func (*Path) IsPath(string) bool { return true }
 
 func inHome(path string) bool { return path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/") }
 
-// name is a user's id or a conversation's key.
+// name is a user's id, a tenant or a conversation's key.
 type name string
 
 func (n *name) Set(text string) error {
@@ -106,35 +105,3 @@ func (l *location) String() string {
 }
 
 func (*location) Type() string { return "location" }
-
-// retention is a long duration.
-type retention struct {
-	text     string
-	duration time.Duration
-}
-
-const (
-	day           = 24 * time.Hour
-	year          = 365 * day
-	longestPeriod = 200 * year
-)
-
-var periodUnits = map[string]time.Duration{
-	"h": time.Hour, "hour": time.Hour, "hours": time.Hour,
-	"d": day, "day": day, "days": day, "y": year, "year": year, "years": year,
-}
-
-func (r *retention) Set(text string) error {
-	period := strings.ToLower(strings.TrimSpace(text))
-	number := strings.TrimRightFunc(period, unicode.IsLetter)
-	count, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-	length := count * float64(periodUnits[period[len(number):]])
-	if inRange := length >= float64(time.Hour) && length <= float64(longestPeriod); err != nil || !inRange {
-		return fmt.Errorf("%q is not a period from 1h to 200y: give hours, days or years, such as 72h, 90d or 10y", text)
-	}
-	*r = retention{text: text, duration: time.Duration(length)}
-	return nil
-}
-
-func (r *retention) String() string { return r.text }
-func (*retention) Type() string     { return "period" }

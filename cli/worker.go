@@ -14,13 +14,18 @@ const (
 	// lockInterval is how often a waiting process tries for the worker's lock.
 	lockInterval = 100 * time.Millisecond
 
+	noWorkerUsage = "leave the agents to other processes"
+
 	joinedNotice   = "Another process runs the agent for this data folder, so its model, calendar and other settings apply."
 	tookOverNotice = "The other process has ended. This one runs the agent now, with its own settings."
 )
 
-// work sees to it that exactly one process on the folder runs the worker. If another does, it
-// returns a channel that is closed when this one has taken over; otherwise it returns nil.
+// work runs the worker. On a cluster any number may run. On a folder exactly one does: if that is
+// another's, work returns a channel that is closed when this process has taken over.
 func (s *session) work(ctx context.Context) (tookOver <-chan struct{}, err error) {
+	if onCluster() {
+		return nil, s.startWorker(ctx)
+	}
 	lock := flock.New(s.folder.workerLock(), flock.SetPermissions(ownerOnlyFile))
 	s.closers = append(s.closers, lock.Close)
 	first, err := lock.TryLock()
@@ -30,17 +35,22 @@ func (s *session) work(ctx context.Context) (tookOver <-chan struct{}, err error
 	if !first {
 		return s.standBy(ctx, lock), nil
 	}
+	return nil, s.startWorker(ctx)
+}
+
+func (s *session) startWorker(ctx context.Context) error {
 	running, err := worker.Start(s.client, s.agents.definitions()...)
 	if err != nil {
-		return nil, fmt.Errorf("start the worker: %w", err)
+		return fmt.Errorf("start the worker: %w", err)
 	}
 	s.onClose(running.Stop)
 	go s.failOn(ctx, "the worker", running.Failed())
-	return nil, nil
+	return nil
 }
 
+// standBy's worker lasts until the session closes, as requests that are draining need it.
 func (s *session) standBy(ctx context.Context, lock *flock.Flock) <-chan struct{} {
-	ctx, stop := context.WithCancel(ctx)
+	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	tookOver, stopped := make(chan struct{}), make(chan struct{})
 	s.onClose(func() { stop(); <-stopped })
 	go func() {

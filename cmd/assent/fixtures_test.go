@@ -115,7 +115,7 @@ type payment struct {
 }
 
 // bankAgent is someone else's agent, with no flags and no model. A payment to "nowhere" is
-// never answered.
+// never answered, and one to "a slow payee" lasts until the process's input ends.
 func bankAgent() agent.Agent {
 	stuck := agent.Read("stuck", "Never returns.", func(context.Context, agent.User, struct{}) (string, error) { select {} })
 	stuck.Timeout = 1
@@ -131,6 +131,9 @@ func bankAgent() agent.Agent {
 				switch p.To {
 				case "nowhere":
 					return p, errors.New("the connection broke")
+				case "a slow payee":
+					_, err := io.Copy(io.Discard, os.Stdin)
+					return p, err
 				case "a closed account":
 					return p, agent.Refuse("closed", "The account is closed.")
 				}

@@ -16,6 +16,7 @@ import (
 	"github.com/assent/assent/providers/calendar"
 	"github.com/assent/assent/providers/openmeteo"
 	"github.com/assent/assent/providers/profile"
+	"github.com/assent/assent/schemas"
 )
 
 // plannerSetup wires the planner to a calendar and a forecast, as its flags say.
@@ -25,13 +26,16 @@ type plannerSetup struct {
 	dayStarts, dayEnds string
 	rainThreshold      int
 
-	// calendar is set by build.
-	calendar calendar.Calendar
+	// calendars is set by build.
+	calendars *calendars
 }
 
 func plannerApp() cli.App {
 	s := new(plannerSetup)
-	return cli.App{Name: planner.Name, Flags: s.flags, Build: s.build, Intro: s.intro, Commands: []cli.Command{loginCommand()}}
+	return cli.App{
+		Name: planner.Name, Flags: s.flags, Build: s.build, Intro: s.intro,
+		Views: []schemas.View{planner.DayView}, Commands: []cli.Command{loginCommand()},
+	}
 }
 
 func (s *plannerSetup) flags(flags *pflag.FlagSet) {
@@ -52,13 +56,15 @@ func (s *plannerSetup) build(ctx context.Context, env cli.Env) (agent.Agent, err
 	}
 	built, err := planner.New(planner.Config{
 		Model: env.Model, Forecast: forecast, Profiles: env.Profiles, Geocoder: env.Geocoder,
-		Calendar:  func(context.Context, agent.User) (calendar.Calendar, error) { return s.calendar, nil },
+		Calendar: func(ctx context.Context, user agent.User) (calendar.Calendar, error) {
+			return s.calendars.of(ctx, user)
+		},
 		DayStarts: s.dayStarts, DayEnds: s.dayEnds, RainThreshold: s.rainThreshold,
 	})
 	if err != nil {
 		return agent.Agent{}, env.Invalid(err, "day-starts", "day-ends")
 	}
-	s.calendar, err = s.calendarSetup.open(ctx, env)
+	s.calendars, err = s.calendarSetup.open(ctx, env)
 	return built, err
 }
 
@@ -93,7 +99,7 @@ func (s *plannerSetup) intro(env cli.Env) cli.Intro {
 		forecast = "a stand-in for the demo, with invented figures"
 	}
 	return cli.Intro{
-		Facts:      []cli.Fact{{Label: "Forecast", Value: forecast}, {Label: "Calendar", Value: s.calendar.Target()}},
+		Facts:      append([]cli.Fact{{Label: "Forecast", Value: forecast}}, s.calendars.facts(env.User)...),
 		Suggestion: demo.FirstMessage,
 	}
 }

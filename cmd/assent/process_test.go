@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -130,6 +131,21 @@ func (p *process) expect(text string) {
 			p.t.Fatalf("never printed %q\nstdout:\n%s\nstderr:\n%s", text, all, stderr)
 		}
 	}
+}
+
+// restOfLine waits for text, and returns what follows it on its line.
+func (p *process) restOfLine(text string) string {
+	p.t.Helper()
+	p.expect(text)
+	start := p.seen
+	p.expect("\n")
+	all, _ := p.stdout.read()
+	return strings.TrimSpace(all[start:p.seen])
+}
+
+func (p *process) terminate() {
+	p.t.Helper()
+	must(p.t, p.cmd.Process.Signal(syscall.SIGTERM))
 }
 
 func (p *process) kill() {

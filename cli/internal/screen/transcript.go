@@ -49,6 +49,8 @@ func (t *Transcript) Event(e schemas.Event) {
 		if e.InputID != t.own {
 			t.Said(e.Message.Text)
 		}
+	case schemas.EventQueued:
+		t.Note("Queued until this turn ends: " + e.Message.Text)
 	case schemas.EventAnswer:
 		t.finishAnswer(*e.Answer)
 	case schemas.EventConfigured:
@@ -100,7 +102,7 @@ func (t *Transcript) recap(events []schemas.Event) {
 			}
 		case schemas.EventToolResult:
 			t.credits.note(e.Result.Output)
-		case schemas.EventConfigured: // Its zone may be out of date.
+		case schemas.EventConfigured, schemas.EventQueued: // The zone may be out of date, and the wait over.
 		case schemas.EventWriteUnknown:
 			t.Note("The outcome was unknown.")
 		default:

@@ -29,12 +29,19 @@ func (t *Transcript) writeEvent(e schemas.Event) {
 // Follow notes the proposal whose outcome will be drawn, when its card is not.
 func (t *Transcript) Follow(p schemas.Proposal) { t.proposedCall = p.CallID }
 
+// Recall names a proposal in one line, in place of its card.
+func (t *Transcript) Recall(p schemas.Proposal) {
+	t.Follow(p)
+	t.Note("Proposed: " + p.Summary)
+}
+
 // Proposal draws a proposal's card. One that a policy covers asks nothing, and takes one line.
 func (t *Transcript) Proposal(p schemas.Proposal) {
-	if t.Follow(p); p.Policy != "" {
-		t.Note("Proposed: " + p.Summary)
+	if p.Policy != "" {
+		t.Recall(p)
 		return
 	}
+	t.Follow(p)
 	t.Card(Card{
 		Tone: Asking, Title: "Approve this?", Body: p.Summary, Warning: p.Warning, Footer: t.HowToAnswer,
 		Facts: []Fact{{"Where", p.Target}, {"Expires", Moment(p.ExpiresAt, t.Zone)}, {"Proposal", ShortID(p.ID)}},
