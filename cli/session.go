@@ -42,6 +42,8 @@ type session struct {
 	client *starter.Client
 	folder dataFolder
 	agents *agents
+	// folderID is set on a cluster, for a command that may run a worker.
+	folderID string
 	// fail ends the command's context, when the server or the worker stops.
 	fail    context.CancelCauseFunc
 	closers []func() error
@@ -69,10 +71,8 @@ func (p *program) inSession(parent context.Context, need needs, run func(context
 // open checks everything that can be checked before it starts a server.
 func (p *program) open(ctx context.Context, s *session, need needs) error {
 	if !need.store && !onCluster() {
-		if stored, err := s.folder.hasStore(); err != nil {
+		if err := p.requireStore(); err != nil {
 			return err
-		} else if !stored {
-			return fmt.Errorf("%w in %s%s", errNoStore, s.folder, p.demoHint())
 		}
 	}
 	if need.agents {
@@ -92,6 +92,15 @@ func (p *program) open(ctx context.Context, s *session, need needs) error {
 	return nil
 }
 
+func (p *program) requireStore() error {
+	folder := p.settings.folder()
+	stored, err := folder.hasStore()
+	if err == nil && !stored {
+		err = fmt.Errorf("%w in %s%s", errNoStore, folder, p.demoHint())
+	}
+	return err
+}
+
 func (p *program) prepareAgents(ctx context.Context, s *session, need needs) (err error) {
 	if s.agents, err = p.buildAgents(ctx, p.apps, need.watched); err != nil {
 		return err
@@ -109,11 +118,7 @@ func (p *program) prepareAgents(ctx context.Context, s *session, need needs) (er
 // temporalConfig points at the cluster, or else starts or joins the folder's own server.
 func (p *program) temporalConfig(ctx context.Context, s *session) (config starter.Config, err error) {
 	if onCluster() {
-		if p.settings.demo {
-			config.TaskQueue = demoTaskQueue
-		}
-		config.Keys, err = clusterKeys()
-		return config, err
+		return p.clusterConfig(s)
 	}
 	if config.Keys, err = s.folder.loadKeys(); err != nil {
 		return config, err
@@ -126,6 +131,20 @@ func (p *program) temporalConfig(ctx context.Context, s *session) (config starte
 	go s.failOn(ctx, "Temporal", server.Failed())
 	config.Temporal = client.Options{HostPort: server.Address(), Namespace: embedded.Namespace}
 	return config, nil
+}
+
+func (p *program) clusterConfig(s *session) (config starter.Config, err error) {
+	if config.Keys, err = clusterKeys(); err != nil {
+		return config, err
+	}
+	if config.NATS = variable("ASSENT_NATS_URL"); p.settings.demo {
+		config.TaskQueue = demoTaskQueue
+	}
+	if s.agents != nil {
+		s.folderID, err = s.folder.id()
+		config.Temporal.Identity = s.identity()
+	}
+	return config, err
 }
 
 func (s *session) onClose(closer func()) {

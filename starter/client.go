@@ -6,9 +6,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"time"
 
+	commonpb "go.temporal.io/api/common/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
 
@@ -28,6 +32,10 @@ type Config struct {
 	// such as TEMPORAL_ADDRESS. The namespace defaults to "assent", and is created if absent.
 	// assent sets the converters and the logger.
 	Temporal client.Options
+	// NATS is the URL of a NATS server, which carries live text and fresh events between processes,
+	// sealed with Keys. Give it to every client and worker, or to none. Without it, or while it is
+	// away, a client polls history for what other processes' workers do.
+	NATS string
 	// TaskQueue defaults to "assent".
 	TaskQueue string
 	// Keep is how long history must be kept after a run ends. A namespace that keeps less
@@ -58,13 +66,14 @@ func Connect(ctx context.Context, config Config) (*Client, error) {
 	temporal := config.Temporal
 	if temporal.HostPort == "" {
 		if temporal, err = envconfig.LoadDefaultClientOptions(); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("read the TEMPORAL_* settings: %w", err)
 		}
 	}
+	temporal.Identity = config.Temporal.Identity
 	temporal.HostPort = cmp.Or(temporal.HostPort, client.DefaultHostPort)
 	temporal.Namespace = cmp.Or(config.Temporal.Namespace, temporal.Namespace, "assent")
 	l, err := link.Dial(ctx, link.Options{
-		Temporal: temporal, TaskQueue: cmp.Or(config.TaskQueue, "assent"), Keys: ring,
+		Temporal: temporal, TaskQueue: cmp.Or(config.TaskQueue, "assent"), Keys: ring, NATS: config.NATS,
 		Keep: cmp.Or(config.Keep, DefaultKeep), Logger: cmp.Or(config.Logger, slog.New(warnings{slog.Default().Handler()})),
 	})
 	if err != nil {
@@ -76,12 +85,18 @@ func Connect(ctx context.Context, config Config) (*Client, error) {
 // Close ends the connection. Stop any worker on it first.
 func (c *Client) Close() {
 	c.feeds.close()
-	c.link.Client.Close()
+	c.link.Close()
 }
 
-// Ping returns an error unless Temporal answers.
+// Ping returns an error unless Temporal can look a conversation up. Its own health check passes
+// even while its database is down.
 func (c *Client) Ping(ctx context.Context) error {
-	_, err := c.link.Client.CheckHealth(ctx, nil)
+	_, err := c.link.Client.WorkflowService().DescribeWorkflowExecution(ctx, &workflowservice.DescribeWorkflowExecutionRequest{
+		Namespace: c.link.Namespace, Execution: &commonpb.WorkflowExecution{WorkflowId: "readiness-probe"},
+	})
+	if _, absent := errors.AsType[*serviceerror.NotFound](err); absent {
+		return nil
+	}
 	return err
 }
 

@@ -31,6 +31,8 @@ type view struct {
 	// draft is the answer being written, and running the calls under way.
 	draft   schemas.Live
 	running []schemas.Live
+	// settled is the last event that ended a draft. Another process's text can arrive after it.
+	settled int64
 	// written backs the draft's text. Only the feed touches it.
 	written *strings.Builder
 }
@@ -58,6 +60,9 @@ type feed struct {
 	// loaded is true once history has been read, and behind once the bus has skipped events.
 	loaded, behind bool
 	heardAt        time.Time
+	// doubts counts the times that the bus may have lost notices, and cleared those that a read
+	// of history has made up for.
+	doubts, cleared int
 	// watchers counts everyone who is waiting, and expectant those whose request is on its way.
 	watchers, expectant int
 	stopPolling         context.CancelFunc
@@ -85,6 +90,10 @@ func (f *feed) current() (view, <-chan struct{}, error) {
 
 func (f *feed) hear(notice bus.Notice) {
 	f.update(func() {
+		if notice.Missed {
+			f.doubts++
+			return
+		}
 		f.heardAt = time.Now()
 		if notice.Live != nil {
 			f.view.addLive(*notice.Live)
@@ -108,22 +117,33 @@ func (f *feed) hear(notice bus.Notice) {
 func (v *view) add(e schemas.Event) {
 	v.state.Apply(e)
 	v.log = append(v.log, e)
-	switch e.Type {
-	case schemas.EventRunStarted:
+	if e.Type == schemas.EventRunStarted {
 		v.run, v.first = e.Run.ID, cmp.Or(v.first, e.Run.ID)
-	case schemas.EventAnswer:
-		v.draft = schemas.Live{}
+	}
+	v.settle(e)
+}
+
+// settle drops the live progress that the event puts an end to.
+func (v *view) settle(e schemas.Event) {
+	switch e.Type {
 	case schemas.EventTurnEnded, schemas.EventProposed:
-		v.draft, v.running = schemas.Live{}, nil
+		v.running = nil
+	case schemas.EventAnswer:
+	default:
+		return
+	}
+	if v.settled = e.Seq; v.draft.Seq < e.Seq {
+		v.draft = schemas.Live{}
 	}
 }
 
 func (v *view) addLive(live schemas.Live) {
 	switch {
 	case live.Tool != "":
-		if !slices.Contains(v.running, live) {
+		if v.state.Status() == schemas.StatusWorking && !slices.Contains(v.running, live) {
 			v.running = append(v.running, live)
 		}
+	case live.Seq < v.settled, live.Seq == v.draft.Seq && live.Attempt < v.draft.Attempt:
 	case live.Offset == 0:
 		v.draft, v.written = live, &strings.Builder{}
 		v.written.WriteString(live.Text)
@@ -139,18 +159,34 @@ func (f *feed) adopt(run *history.Run) {
 		f.loaded = true
 		switch {
 		case run.State.Seq > f.view.state.Seq || f.view.state.Seq == 0 || run.First != "" && run.First != f.view.first:
-			f.view = view{run: run.ID, first: run.First, state: run.State, log: slices.Clip(run.Events), base: run.Start.State.Seq}
-			f.view.trimLog(feedEvents)
-			f.behind = false
+			f.view, f.behind = f.view.replacedBy(run), false
 		case run.State.Seq == f.view.state.Seq:
 			f.view.run = run.ID
 		}
 	})
 }
 
+// replacedBy returns the view of a run, with the live progress that still holds in it.
+func (v view) replacedBy(run *history.Run) view {
+	if v.first != "" && v.first != run.First {
+		v = view{}
+	}
+	for _, e := range history.After(run.Events, v.state.Seq) {
+		v.settle(e)
+	}
+	v.run, v.first, v.state, v.log, v.base = run.ID, run.First, run.State, slices.Clip(run.Events), run.Start.State.Seq
+	if v.state.Status() != schemas.StatusWorking && v.draft.Seq <= v.state.Seq {
+		v.draft, v.running = schemas.Live{}, nil // The end may have been in an earlier run.
+	}
+	v.trimLog(feedEvents)
+	return v
+}
+
 // refresh reads the current run. A conversation that has not begun gives the zero view.
 func (f *feed) refresh(ctx context.Context) (view, error) {
-	before, _, _ := f.current()
+	f.mu.Lock()
+	before, doubts := f.view, f.doubts
+	f.mu.Unlock()
 	run, err := f.link.History.Run(ctx, f.id, "")
 	if errors.Is(err, schemas.CodeNotFound) {
 		f.forget(before.first)
@@ -160,6 +196,9 @@ func (f *feed) refresh(ctx context.Context) (view, error) {
 		return view{}, err
 	}
 	f.adopt(run)
+	f.mu.Lock()
+	f.cleared = max(f.cleared, doubts)
+	f.mu.Unlock()
 	// A reset can leave the current run shorter than what this process has seen.
 	return view{run: run.ID, first: run.First, queued: run.Queued, state: run.State}, nil
 }
@@ -173,10 +212,13 @@ func (f *feed) forget(first string) {
 	})
 }
 
+// lagging reports whether history may hold events that the bus will not bring. It needs the lock.
+func (f *feed) lagging() bool { return f.behind || f.cleared < f.doubts }
+
 // recent returns a view that is probably current, reading history only if the bus cannot vouch for it.
 func (f *feed) recent(ctx context.Context) (view, error) {
 	f.mu.Lock()
-	seen, trusted := f.view, f.loaded && !f.behind && f.link.Workers.Load() > 0
+	seen, trusted := f.view, f.loaded && !f.lagging() && f.link.Informed()
 	f.mu.Unlock()
 	if trusted {
 		return seen, nil

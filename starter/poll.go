@@ -3,6 +3,7 @@ package starter
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 	"time"
 
 	"go.temporal.io/api/serviceerror"
@@ -12,15 +13,18 @@ import (
 
 // How long the bus may be silent before history is polled.
 const (
-	// untilFirstNotice applies until this process's worker shows that it has the turn.
+	// untilFirstNotice applies until a worker on the bus shows that it has the turn.
 	untilFirstNotice = 250 * time.Millisecond
 	betweenNotices   = 3 * time.Second
-	// whileIdle catches a turn that another process began and another worker ran.
+	// whileIdle catches events whose worker died between storing and announcing them.
 	whileIdle = 5 * time.Minute
 
 	// keepLogFor is how long an idle feed keeps its events for watchers that are catching up.
 	keepLogFor = time.Second
-	retryPause = 250 * time.Millisecond
+	// retryPause doubles with each failure, up to longestRetryPause, which spares a Temporal that
+	// has every watcher turning to it at once.
+	retryPause        = 250 * time.Millisecond
+	longestRetryPause = 4 * time.Second
 )
 
 // watch registers a watcher. The first starts the feed's one poller, and the last stops it.
@@ -51,24 +55,25 @@ func (f *feed) watch(expectant bool) (leave func()) {
 
 // activity is what the poller decides by.
 type activity struct {
-	// busy means that events are due.
-	busy, behind, logged bool
-	heardAt              time.Time
-	changed              <-chan struct{}
+	// busy means that events are due, and deaf that the bus will not bring them.
+	busy, deaf, behind, logged bool
+	heardAt                    time.Time
+	changed                    <-chan struct{}
 }
 
 func (f *feed) activity() activity {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	deaf := !f.link.Informed()
 	return activity{
-		busy:   f.expectant > 0 || f.view.state.Status() == schemas.StatusWorking || f.link.Workers.Load() == 0,
-		behind: f.behind, logged: len(f.view.log) > 0, heardAt: f.heardAt, changed: f.changed,
+		busy: f.expectant > 0 || f.view.state.Status() == schemas.StatusWorking || deaf,
+		deaf: deaf, behind: f.lagging(), logged: len(f.view.log) > 0, heardAt: f.heardAt, changed: f.changed,
 	}
 }
 
 // poll reads history whenever the bus has been silent for too long, until ctx ends.
 func (f *feed) poll(ctx context.Context) {
-	for f.awaitSilence(ctx) {
+	for pause := retryPause; f.awaitSilence(ctx); {
 		var err error
 		if now := f.activity(); now.busy && !now.behind {
 			err = f.follow(ctx)
@@ -79,8 +84,13 @@ func (f *feed) poll(ctx context.Context) {
 			f.update(func() { f.failure = err })
 			return
 		}
+		if err == nil || errors.Is(err, schemas.CodeNotFound) {
+			pause = retryPause
+		} else {
+			pause = min(2*pause, longestRetryPause)
+		}
 		if err != nil || f.activity().behind {
-			sleep(ctx, retryPause, nil)
+			sleep(ctx, pause/2+rand.N(pause/2), nil)
 		}
 	}
 }
@@ -95,7 +105,7 @@ func (f *feed) awaitSilence(ctx context.Context) bool {
 		}
 		var due time.Time
 		switch {
-		case now.behind || f.link.Workers.Load() == 0:
+		case now.behind || now.deaf:
 		case !now.busy && now.logged && time.Since(since) < keepLogFor:
 			sleep(ctx, keepLogFor, now.changed)
 			continue

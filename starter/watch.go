@@ -13,7 +13,7 @@ import (
 // Update is either a recorded event or live progress. It is shared, and must not be changed.
 type Update struct {
 	Event *schemas.Event
-	// Live comes only from a worker on the same [Client]. The answer's event always holds
+	// Live comes from a worker on the same [Client], or over NATS. The answer's event always holds
 	// its whole text.
 	Live *schemas.Live
 }

@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -32,13 +32,19 @@ type Link struct {
 	Logger    *slog.Logger
 	// Workers counts the workers that publish on Bus.
 	Workers atomic.Int32
+
+	bridge   *bus.Bridge // nil without NATS
+	hasPeers atomic.Bool
+	// stopSharing ends the bridge, or the counting of peers.
+	stopSharing func()
 }
 
-// Options says what to connect to. Every field is required.
+// Options says what to connect to. Every field but NATS is required.
 type Options struct {
 	Temporal  client.Options
 	TaskQueue string
 	Keys      keys.Ring
+	NATS      string
 	Keep      time.Duration
 	Logger    *slog.Logger
 }
@@ -53,7 +59,7 @@ func Dial(ctx context.Context, options Options) (*Link, error) {
 	temporal := options.Temporal
 	temporal.DataConverter, temporal.FailureConverter = sealer.DataConverter(), sealer.FailureConverter()
 	temporal.Logger = log.NewStructuredLogger(options.Logger)
-	temporal.ConnectionOptions.DialOptions = append(slices.Clip(temporal.ConnectionOptions.DialOptions), grpc.WithChainUnaryInterceptor(l.publishCommits))
+	temporal.ConnectionOptions.DialOptions = append([]grpc.DialOption{grpc.WithChainUnaryInterceptor(l.publishCommits)}, temporal.ConnectionOptions.DialOptions...)
 	if l.Client, err = client.DialContext(ctx, temporal); err != nil {
 		return nil, fmt.Errorf("connect to Temporal at %s: %w", temporal.HostPort, err)
 	}
@@ -62,7 +68,30 @@ func Dial(ctx context.Context, options Options) (*Link, error) {
 		l.Client.Close()
 		return nil, err
 	}
+	if err := l.share(ctx, options.NATS); err != nil {
+		l.Client.Close()
+		return nil, err
+	}
 	return l, nil
+}
+
+// share joins the bus to other processes' or, with no NATS, looks out for them.
+func (l *Link) share(ctx context.Context, natsURL string) (err error) {
+	if natsURL == "" {
+		ctx, l.stopSharing = context.WithCancel(context.WithoutCancel(ctx))
+		go l.countPeers(ctx)
+		return nil
+	}
+	if l.bridge, err = l.Bus.Bridge(bus.BridgeOptions{URL: natsURL, Namespace: l.Namespace, Keys: l.Keys, Logger: l.Logger}); err == nil {
+		l.stopSharing = sync.OnceFunc(l.bridge.Close)
+	}
+	return err
+}
+
+// Close ends the connection.
+func (l *Link) Close() {
+	l.stopSharing()
+	l.Client.Close()
 }
 
 // publishCommits puts a workflow task's events on the bus once the server has stored them, which
