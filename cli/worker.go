@@ -24,6 +24,9 @@ const (
 // another's, work returns a channel that is closed when this process has taken over.
 func (s *session) work(ctx context.Context) (tookOver <-chan struct{}, err error) {
 	if onCluster() {
+		if err := s.requireOneFolder(ctx); err != nil {
+			return nil, err
+		}
 		return nil, s.startWorker(ctx)
 	}
 	lock := flock.New(s.folder.workerLock(), flock.SetPermissions(ownerOnlyFile))
