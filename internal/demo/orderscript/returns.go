@@ -26,21 +26,31 @@ var (
 	linking    = []string{"the", "of", "my", "for", "and", "with", "a"}
 )
 
-func singular(word string) string { return strings.TrimSuffix(word, "s") }
+// alike matches a word in the singular or the plural.
+func alike(word string) func(string) bool {
+	return func(other string) bool { return strings.TrimSuffix(word, "s") == strings.TrimSuffix(other, "s") }
+}
 
-// itemsNamed returns the items that the customer's words fit best. Two that fit the same words
-// are ambiguous, unless only one is in the order last spoken of.
-func (c *conversation) itemsNamed(orders []orderbot.Purchase) (named []mention, ambiguous bool) {
-	var all []mention
+func mentionsIn(words []string, orders []orderbot.Purchase) (all []mention) {
 	for _, order := range orders {
 		for _, item := range order.Items {
 			by := slices.DeleteFunc(shop.Words(item.Name+" "+item.SKU), func(word string) bool {
-				return slices.Contains(linking, word) || !slices.ContainsFunc(c.wish.words, func(said string) bool { return singular(said) == singular(word) })
+				return slices.Contains(linking, word) || !slices.ContainsFunc(words, alike(word))
 			})
 			if len(by) > 0 {
 				all = append(all, mention{item, order.OrderID, by})
 			}
 		}
+	}
+	return all
+}
+
+// itemsNamed returns the items that fit best in the latest message to name any. Two that fit
+// the same words are ambiguous, unless only one is in the order last spoken of.
+func (c *conversation) itemsNamed(orders []orderbot.Purchase) (named []mention, ambiguous bool) {
+	var all []mention
+	for i := 0; i < len(c.wish.messages) && len(all) == 0; i++ {
+		all = mentionsIn(c.wish.messages[i], orders)
 	}
 	for i, m := range all {
 		var beaten, tied bool
@@ -63,15 +73,17 @@ func covers(words, others []string) bool {
 
 func (c *conversation) proposeReturn(orders []orderbot.Purchase) script.Step {
 	named, ambiguous := c.itemsNamed(orders)
-	whole := len(named) == 0 && everything.MatchString(strings.Join(c.wish.words, " "))
+	whole := len(named) == 0 && everything.MatchString(strings.Join(slices.Concat(c.wish.messages...), " "))
 	if whole {
 		named = allLeft(orders, cmp.Or(c.wish.order, c.order))
 	}
 	switch {
 	case len(named) == 0 || ambiguous:
+		c.wish.lacksItem = true
 		return script.Say("Which item would you like to return? Give its name or SKU, and its order.\n", listOrders(orders))
 	case slices.ContainsFunc(named, func(m mention) bool { return m.order != named[0].order }):
-		return script.Say("Those are from different orders, and a return covers one. Which order shall we start with?")
+		c.wish.lacksItem = true
+		return script.Say("Those are from different orders, and a return covers one. Which item shall we start with?")
 	case c.wish.reason == "":
 		return script.Say("Why are you returning it: is it defective, the wrong item, not as described or late, or have you changed your mind?")
 	}
@@ -97,15 +109,18 @@ func allLeft(orders []orderbot.Purchase, id string) (left []mention) {
 	return left
 }
 
-// quantityOf takes a number that stands before the item's name, or that opens the latest answer,
+// quantityOf takes a number that stands before the item's name, or that is a message by itself,
 // and so not the one in "broke after two days". It returns 0 if the customer has to say.
 func (c *conversation) quantityOf(item mention, whole bool) int {
 	left := max(1, item.Quantity-item.Returned)
-	words := slices.DeleteFunc(slices.Clone(c.wish.words), func(word string) bool { return slices.Contains(linking, word) })
-	for i, word := range words {
-		beforeName := i+1 < len(words) && slices.ContainsFunc(item.by, func(by string) bool { return singular(by) == singular(words[i+1]) })
-		if count := countIn(word, left); count > 0 && !slices.Contains(item.by, word) && (beforeName || i == 0 && left > 1) {
-			return count
+	for _, message := range c.wish.messages {
+		if found := bareCount.FindStringSubmatch(strings.Join(message, " ")); found != nil {
+			return countIn(found[1], left)
+		}
+		words := slices.DeleteFunc(slices.Clone(message), func(word string) bool { return slices.Contains(linking, word) })
+		name := slices.IndexFunc(words, func(word string) bool { return slices.ContainsFunc(item.by, alike(word)) })
+		if name > 0 && countIn(words[name-1], left) > 0 {
+			return countIn(words[name-1], left)
 		}
 	}
 	if whole || left == 1 {

@@ -10,6 +10,9 @@ import (
 	"github.com/assent/assent/internal/demo/script"
 )
 
+// maxFollowUps is how many earlier messages a request draws on.
+const maxFollowUps = 8
+
 type topic string
 
 const (
@@ -31,8 +34,10 @@ type wish struct {
 	product, zip        string
 	reason              shop.Reason
 	method              shop.Method
-	// words are those of the messages, in which to look for items.
-	words []string
+	// messages holds the words of each, the latest first, in which to look for items.
+	messages [][]string
+	// lacksItem means that the script has asked which item is meant.
+	lacksItem bool
 }
 
 var (
@@ -57,7 +62,7 @@ var (
 		script.Means(shop.OriginalPayment, `(not|no) (an? )?(store credit|exchange|replacement)`),
 		script.Means(shop.StoreCredit, `store credit`),
 		script.Means(shop.Exchange, `exchange|replace|replacement`),
-		script.Means(shop.OriginalPayment, `refund|money back|original payment|my card`),
+		script.Means(shop.OriginalPayment, `refund|money back|original payment`),
 	}
 
 	orderNumber = regexp.MustCompile(`\b(?:(ord|exc)[- ]?|order (?:number |no\.? )?#?)(\d{3,18})\b`)
@@ -67,7 +72,8 @@ var (
 	otherThing  = regexp.MustCompile(`\b(my|the) `)
 	thatOne     = regexp.MustCompile(`\b(it|that|this|the order)\b`)
 	scans       = regexp.MustCompile(`\b(history|scans?|details)\b`)
-	shortAnswer = regexp.MustCompile(`^\W*(?:\w+\W*){1,5}$`)
+	bareCount   = regexp.MustCompile(`^\W*(?:just |only )?(\d+|all|both|` + strings.Join(numbers, "|") + `)(?: of them)?(?:,? please)?\W*$`)
+	shortAnswer = regexp.MustCompile(`^\W*(?:\w+\W*){1,8}$`)
 
 	stockFiller = shop.Words(`hi hello hey also and is are the a an any some it they them that this these those do does you have has got sell carry
 		can could would will i I'd I'm we me my like to know if whether check tell see please thanks what about how many there still currently
@@ -76,14 +82,14 @@ var (
 
 // understand reads a message, which may start a request or add to the one in hand.
 func understand(message string, inHand wish) (w wish, understood bool) {
-	text := strings.ToLower(strings.Join(strings.Fields(message), " "))
+	text := strings.ReplaceAll(strings.ToLower(strings.Join(strings.Fields(message), " ")), "my card", "original payment")
 	w = read(text)
-	addsDetail := w.order != "" || w.reason != "" || w.method != "" || shortAnswer.MatchString(text)
+	addsDetail := w.order != "" || w.reason != "" || w.method != "" || bareCount.MatchString(text) || inHand.lacksItem && shortAnswer.MatchString(text)
 	switch {
 	case w.topic == beyond:
 		return w, false
-	case inHand.topic == returning && (w.topic == "" && addsDetail || w.topic == returning && w.order == "" && w.refersBack):
-		w.topic, w.words = returning, slices.Concat(w.words, inHand.words)
+	case inHand.topic == returning && (w.topic == "" && addsDetail || w.topic == returning && w.order == "" && !otherThing.MatchString(text)):
+		w.topic, w.messages = returning, slices.Concat(w.messages, inHand.messages[:min(len(inHand.messages), maxFollowUps)])
 		w.order, w.reason, w.method = cmp.Or(w.order, inHand.order), cmp.Or(w.reason, inHand.reason), cmp.Or(w.method, inHand.method)
 	case w.topic == "" && inHand.topic == discounts && (w.order != "" || w.code != ""):
 		w.topic, w.code = discounts, cmp.Or(w.code, inHand.code)
@@ -112,7 +118,7 @@ func read(text string) wish {
 	} else if found := typedCode.FindStringSubmatch(text); found != nil {
 		w.code = strings.ToUpper(found[1])
 	}
-	w.words = shop.Words(strings.ReplaceAll(text, "my card", ""))
+	w.messages = [][]string{shop.Words(text)}
 	w.product = strings.Join(slices.DeleteFunc(shop.Words(text), func(word string) bool { return slices.Contains(stockFiller, word) }), " ")
 	return w
 }
