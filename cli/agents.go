@@ -50,6 +50,9 @@ func (p *program) buildAgents(ctx context.Context, apps []App, watched bool) (*a
 	for i := 0; i < len(apps) && err == nil; i++ {
 		err = a.add(ctx, apps[i])
 	}
+	if err == nil {
+		err = a.limitTools()
+	}
 	if err != nil {
 		a.close()
 		return nil, err
@@ -99,26 +102,41 @@ func (a *agents) chooseGeocoder() (err error) {
 
 // skipConfirmation adds a policy for each of the tools, to every agent that has it as a write.
 func (a *agents) skipConfirmation(tools []string) error {
-	var writes []string
-	for _, compiled := range a.all {
-		for _, write := range toolNames(compiled, schemas.KindWrite) {
-			if writes = append(writes, write); slices.Contains(tools, write) {
-				compiled.Policies = append(slices.Clip(compiled.Policies), agent.Policy{Name: skipPolicy, Tool: write})
-			}
+	for _, tool := range tools {
+		if err := a.checkIsWrite(tool); err != nil {
+			return a.env.Invalid(err, "skip-confirmation")
 		}
 	}
-	for _, tool := range tools {
-		if !slices.Contains(writes, tool) {
-			return a.env.Invalid(fmt.Errorf("%q is not a tool that writes: choose from %v", tool, writes), "skip-confirmation")
+	for _, compiled := range a.all {
+		for _, write := range toolNames(compiled, schemas.KindWrite) {
+			if slices.Contains(tools, write) {
+				compiled.Policies = append(slices.Clip(compiled.Policies), agent.Policy{Name: skipPolicy, Tool: write})
+			}
 		}
 	}
 	return nil
 }
 
-// toolNames lists an agent's tools of one kind, whomever they are offered to.
-func toolNames(compiled *agent.Compiled, kind schemas.ToolKind) (names []string) {
+func (a *agents) checkIsWrite(tool string) error {
+	if writes := a.toolNames(schemas.KindWrite); !slices.Contains(writes, tool) {
+		return fmt.Errorf("%q is not a tool that writes: choose from %v", tool, writes)
+	}
+	return nil
+}
+
+// toolNames lists all the agents' tools of those kinds.
+func (a *agents) toolNames(kinds ...schemas.ToolKind) (names []string) {
+	for _, compiled := range a.all {
+		names = append(names, toolNames(compiled, kinds...)...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// toolNames lists an agent's tools of those kinds, whomever they are offered to.
+func toolNames(compiled *agent.Compiled, kinds ...schemas.ToolKind) (names []string) {
 	for _, tool := range compiled.Tools {
-		if handler, err := tool.Handler(); err == nil && handler.Spec.Kind == kind {
+		if handler, err := tool.Handler(); err == nil && slices.Contains(kinds, handler.Spec.Kind) {
 			names = append(names, handler.Spec.Name)
 		}
 	}

@@ -13,46 +13,49 @@ import (
 )
 
 func (p *program) approveCommand() *cobra.Command {
-	var t target
+	var d decider
 	cmd := p.workingCommand(&cobra.Command{
 		Use:   "approve KEY [PROPOSAL]",
 		Short: "Approve the waiting proposal",
 		Long:  "Approve the waiting proposal. Without its id, or the start of it, the proposal is shown and you are asked.",
 		Args:  cobra.MaximumNArgs(2),
 	}, func(ctx context.Context, args []string) error {
-		if err := p.parseTarget(&t, args); err != nil {
+		if err := p.parseDecider(&d, args); err != nil {
 			return err
 		}
 		var answers input.Source
-		if t.proposal == "" {
+		if d.proposal == "" {
 			answers = input.Lines(ctx, p.stdin)
 		}
-		return p.inSession(ctx, needsToDecide(), func(ctx context.Context, s *session) error { return p.approve(ctx, s, t, answers) })
+		return p.inSession(ctx, needsToDecide(), func(ctx context.Context, s *session) error { return p.approve(ctx, s, d, answers) })
 	})
-	t.register(cmd)
+	d.register(cmd)
 	return cmd
 }
 
 // approve asks first, unless answers is nil. It fails unless a write happened.
-func (p *program) approve(ctx context.Context, s *session, t target, answers input.Source) error {
-	chat, found, err := p.find(ctx, s, t)
+func (p *program) approve(ctx context.Context, s *session, d decider, answers input.Source) error {
+	chat, found, err := p.findPending(ctx, s, d)
 	if err != nil {
 		return err
 	}
-	proposal, err := t.pending(found)
-	if err != nil {
-		return err
+	view, proposal := p.transcript(string(d.key)), *found.Pending
+	if found.Consent != nil && d.role == "" {
+		view.Escalated(proposal)
+		p.leaveEscalated(view, d.key, proposal)
+		return errReported
 	}
-	view := p.transcript(string(t.key))
-	if answers != nil && !confirm(ctx, view, proposal, answers) {
-		p.leaveWaiting(view, t, proposal)
+	if answers != nil && !confirm(ctx, view, found.State, answers) {
+		p.leaveWaiting(view, d, proposal)
 		return errReported
 	}
 	view.HowToAnswer = ""
 	view.Follow(proposal)
-	turn, err := s.decide(ctx, chat, view, starter.Request{Kind: schemas.InputApprove, ProposalID: proposal.ID})
+	turn, err := s.decide(ctx, chat, view, starter.Request{Kind: schemas.InputApprove, ProposalID: proposal.ID, Text: d.reason})
 	if turn.Proposal != nil {
-		p.leaveWaiting(view, t, *turn.Proposal)
+		p.leaveWaiting(view, decider{target: d.target}, *turn.Proposal) // A new proposal goes to the owner first.
+	} else if turn.Escalated != nil {
+		p.leaveEscalated(view, d.key, *turn.Escalated)
 	}
 	if err == nil && len(turn.Receipts) == 0 {
 		return errReported
@@ -61,9 +64,13 @@ func (p *program) approve(ctx context.Context, s *session, t target, answers inp
 }
 
 // confirm shows the card, and reports whether the first line typed after it is a yes.
-func confirm(ctx context.Context, view *screen.Transcript, proposal schemas.Proposal, answers input.Source) bool {
+func confirm(ctx context.Context, view *screen.Transcript, state schemas.State, answers input.Source) bool {
 	view.HowToAnswer = "Answer yes to approve. Anything else leaves it waiting."
-	view.Proposal(proposal)
+	if state.Consent != nil {
+		view.ForSecondApprover(*state.Pending, state.Conversation.Owner, *state.Consent)
+	} else {
+		view.Proposal(*state.Pending)
+	}
 	for shownAt := time.Now(); view.Err() == nil; {
 		select {
 		case line := <-answers.Ask():
@@ -77,7 +84,12 @@ func confirm(ctx context.Context, view *screen.Transcript, proposal schemas.Prop
 	return false
 }
 
-func (p *program) leaveWaiting(view *screen.Transcript, t target, proposal schemas.Proposal) {
+func (p *program) leaveWaiting(view *screen.Transcript, d decider, proposal schemas.Proposal) {
 	view.Say(screen.Plain, "", "This proposal is not approved, and is still waiting. To approve it:")
-	view.Command(p.commandLine("approve", string(t.key), proposal.ID))
+	view.Command(p.commandLine("approve", string(d.key), append([]string{proposal.ID}, d.flags()...)...))
+}
+
+func (p *program) leaveEscalated(view *screen.Transcript, key name, proposal schemas.Proposal) {
+	view.Say(screen.Plain, "", "The second approver can run:")
+	view.Command(p.commandLine("approve", string(key), proposal.ID, "--as", "THEIR_ID", "--role", proposal.SecondApprover))
 }

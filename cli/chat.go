@@ -154,7 +154,7 @@ func (d *dialogue) recentEvents(ctx context.Context, last int64) ([]schemas.Even
 // transcript returns a view of the conversation on standard output.
 func (p *program) transcript(key string) *screen.Transcript {
 	return &screen.Transcript{
-		Screen: screen.New(p.stdout), Zone: p.settings.displayZone(),
+		Screen: screen.New(p.stdout), Zone: p.settings.displayZone(), CancelCommand: p.commandLine("cancel", key),
 		ResolveCommand: func(proposalID string) string {
 			return p.commandLine("resolve", key, screen.ShortID(proposalID))
 		},

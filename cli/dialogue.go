@@ -34,6 +34,8 @@ type dialogue struct {
 	line <-chan input.Line
 	// shownAt is when the pending proposal was shown. It is zero if no yes may approve it.
 	shownAt time.Time
+	// paused is true while a pause holds the approved write, which may be for days.
+	paused bool
 	// cancelling is true from a Ctrl-C until the conversation is ready again.
 	cancelling bool
 	failed     bool
@@ -41,9 +43,11 @@ type dialogue struct {
 
 // resume shows the recent events, and whatever is waiting for the user.
 func (d *dialogue) resume(found starter.Conversation, recent []schemas.Event) {
-	d.state = found.State
+	d.state, d.paused = found.State, screen.Pause(recent...) != nil
 	for _, queued := range found.Queued {
-		d.unanswered = append(d.unanswered, queued.ID)
+		if !d.paused {
+			d.unanswered = append(d.unanswered, queued.ID)
+		}
 	}
 	if d.json == nil {
 		d.view.Resume(found.State, recent)
@@ -98,10 +102,11 @@ func (d *dialogue) outcome(err error) error {
 	return nil
 }
 
-// ready reports whether the conversation is idle or awaits the user's decision.
+// ready reports whether the conversation is idle, or waits for a person.
 func (d *dialogue) ready() bool {
 	pending, turn := d.state.Pending, d.state.Turn
-	return len(d.unanswered) == 0 && (!turn.Active() || pending != nil && pending.Policy == "" && !turn.Cancelled)
+	waits := d.paused || d.state.Consent != nil || pending != nil && pending.Policy == ""
+	return len(d.unanswered) == 0 && (!turn.Active() || waits && !turn.Cancelled)
 }
 
 // prompt asks for a line if the conversation is ready, and otherwise shows what it is doing.
@@ -135,6 +140,7 @@ func (d *dialogue) update(update starter.Update) {
 	}
 	e := *update.Event
 	d.state.Apply(e)
+	d.paused = d.state.Write.Held && (d.paused || screen.Pause(e) != nil)
 	d.show(e)
 	if i := slices.Index(d.unanswered, e.InputID); i >= 0 {
 		d.unanswered = slices.Delete(d.unanswered, i, i+1)

@@ -17,6 +17,7 @@ import (
 const defaultListLimit = 50
 
 type listOptions struct {
+	listFilter
 	json  bool
 	limit uint
 }
@@ -24,11 +25,14 @@ type listOptions struct {
 // listed is a conversation as list --json prints it.
 type listed struct {
 	Key       string           `json:"key"`
+	User      string           `json:"user"`
 	Agent     string           `json:"agent"`
 	Status    schemas.Status   `json:"status"`
 	UpdatedAt time.Time        `json:"updated_at,omitzero"`
 	Pending   *listedProposal  `json:"pending"`
 	Unknown   []listedProposal `json:"unknown"`
+	// Held is an approved write that has to wait.
+	Held *listedProposal `json:"held,omitempty"`
 }
 
 type listedProposal struct {
@@ -36,6 +40,8 @@ type listedProposal struct {
 	Tool      string    `json:"tool"`
 	Summary   string    `json:"summary"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	// Awaits is the role of the second approver, once only their decision is missing.
+	Awaits string `json:"awaits,omitempty"`
 }
 
 func (p *program) listCommand() *cobra.Command {
@@ -45,34 +51,52 @@ func (p *program) listCommand() *cobra.Command {
 		Short: "List your conversations, and what each is waiting for",
 		Args:  cobra.ExactArgs(0),
 	}, func(ctx context.Context, _ []string) error {
-		err := p.inSession(ctx, needs{}, func(ctx context.Context, s *session) error { return p.list(ctx, s, options) })
+		filter, err := options.resolve(&p.settings)
+		if err != nil {
+			return err
+		}
+		err = p.inSession(ctx, needs{}, func(ctx context.Context, s *session) error { return p.list(ctx, s, filter, options) })
 		if errors.Is(err, errNoStore) {
 			p.aside(p.name + ": " + err.Error())
 			return nil
 		}
 		return err
 	})
+	options.register(cmd.Flags())
 	cmd.Flags().BoolVar(&options.json, "json", false, "print one JSON line for each conversation")
 	cmd.Flags().UintVar(&options.limit, "limit", defaultListLimit, "list at most `N` conversations; 0 lists all")
 	return cmd
 }
 
-func (p *program) list(ctx context.Context, s *session, options listOptions) error {
-	owner := p.settings.owner()
-	rows, more, err := s.listings(ctx, starter.Filter{Tenant: owner.Tenant, Owner: owner.ID}, options.limit)
+func (p *program) list(ctx context.Context, s *session, filter starter.Filter, options listOptions) error {
+	rows, more, err := s.listings(ctx, filter, options.limit)
 	switch {
 	case err != nil:
 	case len(rows) == 0:
-		p.aside(fmt.Sprintf("The user %q has no conversations yet%s.", owner.ID, p.demoHint()))
+		p.aside(p.noneListed(options.listFilter))
 	case options.json:
 		err = writeJSONLines(p, rows)
 	default:
-		err = p.printTable(rows)
+		err = p.printTable(rows, options.allUsers)
 	}
 	if more {
 		p.aside(fmt.Sprintf("There are more than these %d. --limit 0 lists all.", len(rows)))
 	}
 	return err
+}
+
+func (p *program) noneListed(filter listFilter) string {
+	none := "There are no conversations"
+	if !filter.allUsers {
+		none += " of " + p.settings.describeOwner()
+	}
+	switch {
+	case !filter.narrows():
+		return none + " yet" + p.demoHint() + "."
+	case !filter.allUsers:
+		return none + " that match. --all-users looks at everyone's."
+	}
+	return none + " that match."
 }
 
 // listings takes conversations in Temporal's order up to the limit, and puts the latest first.
@@ -92,11 +116,17 @@ func (s *session) listings(ctx context.Context, filter starter.Filter, limit uin
 
 func listingOf(found starter.Conversation) listed {
 	row := listed{
-		Key: found.Conversation.Key, Agent: found.Conversation.Agent, Status: found.Status(),
+		Key: found.Conversation.Key, User: found.Conversation.Owner, Agent: found.Conversation.Agent, Status: found.Status(),
 		UpdatedAt: found.UpdatedAt, Unknown: []listedProposal{},
 	}
 	if pending := found.Pending; pending != nil {
 		row.Pending = &listedProposal{ID: pending.ID, Tool: pending.Tool, Summary: pending.Summary, ExpiresAt: pending.ExpiresAt}
+		if found.Consent != nil {
+			row.Pending.Awaits = pending.SecondApprover
+		}
+	}
+	if held := found.Write.Proposal; found.Write.Held {
+		row.Held = &listedProposal{ID: held.ID, Tool: held.Tool, Summary: held.Summary}
 	}
 	for _, unknown := range found.Unknown {
 		row.Unknown = append(row.Unknown, listedProposal{ID: unknown.ID, Tool: unknown.Tool, Summary: unknown.Summary})
@@ -104,21 +134,37 @@ func listingOf(found starter.Conversation) listed {
 	return row
 }
 
-func (p *program) printTable(conversations []listed) error {
+func (p *program) printTable(conversations []listed, withUsers bool) error {
+	first := 1
+	if withUsers {
+		first = 0
+	}
 	rows := make([]screen.Row, len(conversations))
 	for i, c := range conversations {
-		rows[i].Cells = []string{c.Key, c.Agent, string(c.Status), "not begun"}
+		updated := "not begun"
 		if !c.UpdatedAt.IsZero() {
-			rows[i].Cells[3] = screen.Moment(c.UpdatedAt, p.settings.displayZone())
+			updated = screen.Moment(c.UpdatedAt, p.settings.displayZone())
 		}
-		if c.Pending != nil {
-			rows[i].Facts = append(rows[i].Facts, screen.Fact{Label: "pending " + screen.ShortID(c.Pending.ID), Value: c.Pending.Summary})
-		}
-		for _, unknown := range c.Unknown {
-			rows[i].Facts = append(rows[i].Facts, screen.Fact{Label: "unknown " + screen.ShortID(unknown.ID), Value: unknown.Summary})
-		}
+		rows[i] = screen.Row{Cells: []string{c.User, c.Key, c.Agent, string(c.Status), updated}[first:], Facts: c.waits()}
 	}
 	out := screen.New(p.stdout)
-	out.Table([]string{"KEY", "AGENT", "STATUS", "UPDATED"}, rows)
+	out.Table([]string{"USER", "KEY", "AGENT", "STATUS", "UPDATED"}[first:], rows)
 	return out.Err()
+}
+
+func (c listed) waits() (facts []screen.Fact) {
+	add := func(state string, proposal listedProposal) {
+		facts = append(facts, screen.Fact{Label: state + " " + screen.ShortID(proposal.ID), Value: proposal.Summary})
+	}
+	if c.Pending != nil {
+		add("pending", *c.Pending)
+		facts = append(facts, screen.Fact{Label: "awaits", Value: c.Pending.Awaits})
+	}
+	if c.Held != nil {
+		add("held", *c.Held)
+	}
+	for _, unknown := range c.Unknown {
+		add("unknown", unknown)
+	}
+	return facts
 }

@@ -10,32 +10,28 @@ import (
 )
 
 func (p *program) rejectCommand() *cobra.Command {
-	var t target
+	var d decider
 	cmd := p.workingCommand(&cobra.Command{
 		Use:   "reject KEY [PROPOSAL]",
 		Short: "Reject the waiting proposal",
 		Args:  cobra.MaximumNArgs(2),
 	}, func(ctx context.Context, args []string) error {
-		if err := p.parseTarget(&t, args); err != nil {
+		if err := p.parseDecider(&d, args); err != nil {
 			return err
 		}
-		return p.inSession(ctx, needsToDecide(), func(ctx context.Context, s *session) error { return p.reject(ctx, s, t) })
+		return p.inSession(ctx, needsToDecide(), func(ctx context.Context, s *session) error { return p.reject(ctx, s, d) })
 	})
-	t.register(cmd)
+	d.register(cmd)
 	return cmd
 }
 
-func (p *program) reject(ctx context.Context, s *session, t target) error {
-	chat, found, err := p.find(ctx, s, t)
+func (p *program) reject(ctx context.Context, s *session, d decider) error {
+	chat, found, err := p.findPending(ctx, s, d)
 	if err != nil {
 		return err
 	}
-	proposal, err := t.pending(found)
-	if err != nil {
-		return err
-	}
-	view := p.transcript(string(t.key))
-	view.Recall(proposal)
-	_, err = s.decide(ctx, chat, view, starter.Request{Kind: schemas.InputReject, ProposalID: proposal.ID})
+	view := p.transcript(string(d.key))
+	view.Recall(*found.Pending)
+	_, err = s.decide(ctx, chat, view, starter.Request{Kind: schemas.InputReject, ProposalID: found.Pending.ID, Text: d.reason})
 	return err
 }

@@ -92,12 +92,3 @@ func (t target) choose(candidates []schemas.Proposal, what string) (schemas.Prop
 	}
 	return schemas.Proposal{}, fmt.Errorf("the conversation %q has more than one %s: give the id of one:%s", t.key, what, listing)
 }
-
-// pending returns the proposal that awaits a decision, if it is the one that the target names.
-func (t target) pending(found starter.Conversation) (schemas.Proposal, error) {
-	var candidates []schemas.Proposal
-	if found.Pending != nil {
-		candidates = append(candidates, *found.Pending)
-	}
-	return t.choose(candidates, "waiting proposal")
-}

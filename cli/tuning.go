@@ -14,14 +14,17 @@ import (
 
 	"github.com/assent/assent/agent"
 	"github.com/assent/assent/providers/webhook"
+	"github.com/assent/assent/schemas"
 )
 
 // tuning holds the flags of the commands that may run the worker. Each applies to every agent.
 type tuning struct {
-	flags    *pflag.FlagSet
-	budget   agent.Budget
-	prices   []string
-	webhooks []string
+	flags            *pflag.FlagSet
+	budget           agent.Budget
+	prices           []string
+	webhooks         []string
+	modelConcurrency count
+	toolConcurrency  []string
 }
 
 func (t *tuning) register() {
@@ -38,6 +41,8 @@ func (t *tuning) register() {
 	limit((*amount)(&b.TurnCost), "max-turn-cost", "stop a turn that has cost this `AMOUNT`, by --price", defaults.TurnCost)
 	limit((*amount)(&b.ConversationCost), "max-conversation-cost", "stop a conversation that has cost this `AMOUNT`, by --price", defaults.ConversationCost)
 	t.flags.StringSliceVar(&t.prices, "price", nil, "what a million tokens cost, as `MODEL=INPUT/OUTPUT[/CACHED]`; may be repeated")
+	t.flags.Var(&t.modelConcurrency, "model-concurrency", "make at most `N` calls to an agent's model at once; more wait (default 1024)")
+	t.flags.StringSliceVar(&t.toolConcurrency, "tool-concurrency", nil, "make at most `[TOOL=]N` calls to each tool, or to that one, at once; may be repeated (default 256)")
 	t.flags.StringSliceVar(&t.webhooks, "webhook", nil, "post notifications to this `URL`, signed with ASSENT_WEBHOOK_SECRET; may be repeated")
 }
 
@@ -53,7 +58,41 @@ func (s *settings) tune(a *agent.Agent) error {
 	own.Steps, own.ParallelCalls, own.Time = cmp.Or(given.Steps, own.Steps), cmp.Or(given.ParallelCalls, own.ParallelCalls), cmp.Or(given.Time, own.Time)
 	own.TurnTokens, own.ConversationTokens = cmp.Or(given.TurnTokens, own.TurnTokens), cmp.Or(given.ConversationTokens, own.ConversationTokens)
 	own.TurnCost, own.ConversationCost = cmp.Or(given.TurnCost, own.TurnCost), cmp.Or(given.ConversationCost, own.ConversationCost)
+	a.Concurrency.Model = cmp.Or(int(s.tuning.modelConcurrency), a.Concurrency.Model)
 	return cmp.Or(s.addPrices(a), s.checkPriced(a), s.addWebhooks(a))
+}
+
+// limitTools applies --tool-concurrency. A named tool's limit goes to every agent that has it.
+func (a *agents) limitTools() error {
+	for _, text := range a.env.settings.tuning.toolConcurrency {
+		tool, limit, err := a.parseToolLimit(text)
+		if err != nil {
+			return a.env.Invalid(err, "tool-concurrency")
+		}
+		for _, compiled := range a.all {
+			if own := &compiled.Concurrency; tool == "" {
+				own.Tool = int(limit)
+			} else if slices.Contains(toolNames(compiled, schemas.KindRead, schemas.KindWrite), tool) {
+				limits := map[string]int{}
+				maps.Copy(limits, own.Tools)
+				limits[tool], own.Tools = int(limit), limits
+			}
+		}
+	}
+	return nil
+}
+
+func (a *agents) parseToolLimit(text string) (tool string, limit count, err error) {
+	tool, number, named := strings.Cut(text, "=")
+	if !named {
+		err = limit.Set(text)
+		return "", limit, err
+	}
+	if tools := a.toolNames(schemas.KindRead, schemas.KindWrite); !slices.Contains(tools, strings.TrimSpace(tool)) {
+		return "", 0, fmt.Errorf("there is no tool %q: choose from %v", tool, tools)
+	}
+	err = limit.Set(number)
+	return strings.TrimSpace(tool), limit, err
 }
 
 func (s *settings) addPrices(a *agent.Agent) error {

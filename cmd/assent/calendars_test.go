@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -74,6 +76,18 @@ func TestADeclinedInvitationIsFreeOnceTheAddressIsKnown(t *testing.T) {
 	list := []string{"call", planner.ListTool, someWindow, "--calendar", "cal", "--timezone", "UTC"}
 	u.run("", list...).succeeds().prints(1, `"busy": true`)
 	u.run("", append(list, "--calendar-email", "me@example.com")...).succeeds(`"range_complete": true`).prints(0, `"busy": true`)
+}
+
+func TestACalendarThatCannotTakeEventsIsReportedAtTheStart(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) }))
+	defer server.Close()
+	u := newUser(t).with("ASSENT_DEMO=true")
+	u.run("", "chat").succeeds().prints(0, "Warning")
+	u.run("", "chat", "--calendar", server.URL).succeeds("Warning", "password")
+	serve, _ := u.serve("--calendar", server.URL)
+	serve.terminate()
+	serve.wait().exits(0, "level=WARN", "password")
 }
 
 func TestCredentialsInURLsAreNeverPrinted(t *testing.T) {

@@ -115,7 +115,8 @@ type payment struct {
 }
 
 // bankAgent is someone else's agent, with no flags and no model. A payment to "nowhere" is
-// never answered, and one to "a slow payee" lasts until the process's input ends.
+// never answered, and one to "a slow payee" lasts until the process's input ends. One to
+// "a stranger" needs a supervisor.
 func bankAgent() agent.Agent {
 	stuck := agent.Read("stuck", "Never returns.", func(context.Context, agent.User, struct{}) (string, error) { select {} })
 	stuck.Timeout = 1
@@ -124,8 +125,13 @@ func bankAgent() agent.Agent {
 		agent.Read("echo", "Returns the payee.", func(_ context.Context, _ agent.User, p payment) (payment, error) { return p, nil }),
 		agent.Write[payment, payment]{
 			Name: "pay", Description: "Pays someone.",
-			Propose: func(_ context.Context, _ agent.User, p payment) (agent.Draft, error) {
-				return agent.Draft{Summary: "Pay " + p.To + ".", Target: "the account of " + p.To}, nil
+			Propose: func(ctx context.Context, _ agent.User, p payment) (agent.Draft, error) {
+				agent.Tag(ctx, "payee", p.To)
+				draft := agent.Draft{Summary: "Pay " + p.To + ".", Target: "the account of " + p.To}
+				if p.To == "a stranger" {
+					draft.SecondApprover = "supervisor"
+				}
+				return draft, nil
 			},
 			Execute: func(_ context.Context, _ agent.Operation, p payment) (payment, error) {
 				switch p.To {

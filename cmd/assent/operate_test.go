@@ -54,7 +54,7 @@ func TestListAndReject(t *testing.T) {
 	id := u.run(request, "chat", "--json", "--conversation", "walk").succeeds().proposalID()
 	u.run("hello\n", "chat").succeeds()
 	u.run("", "list").succeeds("KEY", "planner  planner  idle", "walk     planner  awaiting_approval", "pending "+id[:8], `Add "Walk"`)
-	u.run("", "list", "--json").succeeds(`"key":"walk","agent":"planner","status":"awaiting_approval"`, `"pending":{"id":"`+id)
+	u.run("", "list", "--json").succeeds(`"key":"walk","user":"local","agent":"planner","status":"awaiting_approval"`, `"pending":{"id":"`+id)
 	u.run("", "list", "--json", "--limit", "1").exits(0, "--limit 0").prints(1, `"key"`)
 	u.run("", "list", "--user", "other").exits(0, "no conversations")
 	u.run("", "reject", "--conversation", "walk", id[:6]).succeeds("Proposal rejected. Nothing was changed.")
@@ -88,7 +88,7 @@ func TestAnUnknownOutcomeSaysHowToResolveIt(t *testing.T) {
 	run("", "list").succeeds("needs_operator", "unknown ", "Pay nowhere.")
 	run("", "resolve", "teller", "--reason", "looked").exits(1, "exactly one of --done and --not-done")
 	run("", "resolve", "teller", "--done").exits(1, "give --reason")
-	run("", "resolve", "teller", "--not-done", "--reason", "not on the statement").succeeds("Resolved as not done by local")
+	run("", "resolve", "teller", "--not-done", "--reason", "not on the statement", "--as", "ops").succeeds("Resolved as not done by ops")
 	run("", "trace", "teller").succeeds("the connection broke", "unknown", "resolved   as not done", "not on the statement", "Status: idle")
 }
 

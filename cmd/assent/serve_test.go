@@ -202,6 +202,8 @@ func TestServeRefusesBadSettingsBeforeItStarts(t *testing.T) {
 		"worker --max-turn-time 30":                                  "with its unit",
 		"worker --max-steps -1":                                      "1 or more",
 		"worker --keep 120m":                                         "give hours, days or years",
+		"worker --tool-concurrency py=1":                             `no tool "py"`,
+		"worker --tool-concurrency pay=0":                            "1 or more",
 		"token --expires 30":                                         "give minutes, hours",
 	} {
 		u.run("", strings.Fields(args)...).exits(1, want)

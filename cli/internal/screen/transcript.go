@@ -18,13 +18,15 @@ type Transcript struct {
 	HowToAnswer string
 	// ResolveCommand returns the command that resolves an unknown write, without its finding.
 	ResolveCommand func(proposalID string) string
+	// CancelCommand cancels the turn.
+	CancelCommand string
 
 	answer answer
 	// own is the id of the last input that was sent from here, and so needs no echo.
 	own string
-	// proposedCall is the call behind the last proposal.
-	proposedCall string
-	credits      credits
+	// followed is the last proposal.
+	followed schemas.Proposal
+	credits  credits
 }
 
 // Sent notes an input of this client's, which the user has already seen.
@@ -85,7 +87,12 @@ func (t *Transcript) Resume(state schemas.State, recent []schemas.Event) {
 	for _, proposal := range state.Unknown {
 		t.Unknown(*proposal.Notice(nil))
 	}
-	if state.Pending != nil {
+	switch pause := Pause(recent...); {
+	case pause != nil:
+		t.held(*pause)
+	case state.Consent != nil:
+		t.Escalated(*state.Pending)
+	case state.Pending != nil:
 		t.Proposal(*state.Pending)
 	}
 }
@@ -102,7 +109,10 @@ func (t *Transcript) recap(events []schemas.Event) {
 			}
 		case schemas.EventToolResult:
 			t.credits.note(e.Result.Output)
-		case schemas.EventConfigured, schemas.EventQueued: // The zone may be out of date, and the wait over.
+		case schemas.EventConfigured: // Its zone may be out of date.
+		case schemas.EventQueued, schemas.EventWriteHeld, schemas.EventWriteResumed: // The wait may be over.
+		case schemas.EventEscalated:
+			t.approval(e)
 		case schemas.EventWriteUnknown:
 			t.Note("The outcome was unknown.")
 		default:
@@ -112,7 +122,7 @@ func (t *Transcript) recap(events []schemas.Event) {
 }
 
 func decides(e schemas.Event, proposalID string) bool {
-	return e.Type == schemas.EventApproved && e.Approval.ProposalID == proposalID ||
+	return (e.Type == schemas.EventApproved || e.Type == schemas.EventEscalated) && e.Approval.ProposalID == proposalID ||
 		e.Type == schemas.EventProposalClosed && e.Notice.ProposalID == proposalID
 }
 
@@ -122,7 +132,7 @@ func (t *Transcript) result(result schemas.ToolResult) {
 	case result.Error == nil && !result.StartedAt.IsZero():
 		t.Note(fmt.Sprintf("%s (%s)", result.Tool, Took(result.Took)))
 		t.credits.note(result.Output)
-	case result.Error != nil && result.CallID != t.proposedCall && result.Error.Code != schemas.CodeCancelled:
+	case result.Error != nil && result.CallID != t.followed.CallID && result.Error.Code != schemas.CodeCancelled:
 		t.Say(Warning, "· ", result.Tool+": "+result.Error.Message)
 	}
 }
@@ -146,6 +156,11 @@ func (t *Transcript) end(end schemas.TurnEnd) {
 	}
 	switch {
 	case end.Outcome == schemas.TurnUnknown:
+	case t.followed.SecondApprover != "" && end.Error != nil && end.Error.Code == schemas.CodeRejected:
+		t.Say(Warning, "· ", end.Error.Message) // It says which of the two rejected, and why.
+		if len(end.Writes) > 0 {
+			t.Note("What has a receipt above was done.")
+		}
 	case len(end.Writes) == 0:
 		t.Note(ending + "Nothing was changed.")
 	case end.Outcome != schemas.TurnCompleted:
@@ -156,6 +171,8 @@ func (t *Transcript) end(end schemas.TurnEnd) {
 // Progress shows, until the next output, what the conversation is waiting on.
 func (t *Transcript) Progress(state schemas.State) {
 	switch calls := state.Turn.Calls; {
+	case state.Write.Held:
+		t.Status("… waiting to run " + state.Write.Proposal.Tool)
 	case state.Write.InDoubt:
 		t.Status("… checking what became of " + state.Write.Proposal.Tool)
 	case state.Turn.Cancelled:

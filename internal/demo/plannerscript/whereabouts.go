@@ -11,6 +11,8 @@ import (
 	"github.com/assent/assent/schemas"
 )
 
+const notSaved = "All right, nothing was saved. Name another town if you like."
+
 const askWhere = "I do not know your time zone, and I will not guess it. Which town are you in? You can also name a zone, such as Europe/Lisbon."
 
 // whereabouts is how far the user has got with supplying a zone or a location.
@@ -20,6 +22,8 @@ type whereabouts struct {
 	// asked is true if the last reply asked where the user is, and listed holds the choices that it gave.
 	asked  bool
 	listed planner.Places
+	// declined is true if a proposal to save has just been turned down.
+	declined bool
 }
 
 type findArguments struct {
@@ -54,6 +58,8 @@ func (c *conversation) hearWhereabouts(said script.Said) bool {
 		c.next = c.locating(script.Call(planner.FindPlaceTool, findArguments{Search: town}))
 	case choice != "" && len(before.listed.Places) > 0:
 		c.pickPlace(before.listed, number(choice))
+	case before.declined && c.isOnlyNo(said):
+		c.askAgain(notSaved)
 	default:
 		return false
 	}
@@ -72,6 +78,11 @@ func (c *conversation) isAboutThePlan(said script.Said) bool {
 	heard, err := understand(said, c.wish)
 	heard.wish.title = c.wish.title
 	return err == nil && (heard.wish != c.wish || heard.asks || heard.yes || heard.no || heard.thanks)
+}
+
+func (c *conversation) isOnlyNo(said script.Said) bool {
+	heard, err := understand(said, c.wish)
+	return err == nil && heard.no && !heard.asks && heard.wish == c.wish
 }
 
 func (c *conversation) locating(call schemas.Call) func() agent.Response {
@@ -121,7 +132,8 @@ func (c *conversation) noteSaved(_ planner.Saved, failure *schemas.Error) {
 	case failure == nil:
 		c.next = saying("That is saved. " + example)
 	case failure.Code == schemas.CodeRejected || failure.Code == schemas.CodeWithdrawn || failure.Code == schemas.CodeExpired:
-		c.askAgain("All right, nothing was saved. Name another town if you like.")
+		c.whereabouts.declined = true
+		c.askAgain(notSaved)
 	default:
 		c.askAgain(explain(failure))
 	}
