@@ -14,6 +14,10 @@ import (
 // Execute makes one attempt at an approved write. It reports a refusal only if this attempt
 // certainly had no effect.
 func (a *Activities) Execute(ctx context.Context, input schemas.WriteInput) (schemas.Report, error) {
+	return a.observeWrite(ctx, schemas.ActivityExecute, input, a.execute)
+}
+
+func (a *Activities) execute(ctx context.Context, input schemas.WriteInput) (schemas.Report, error) {
 	defer heartbeat(ctx)()
 	if input.Run != runID(ctx) {
 		return notAsked("The conversation was reset after the approval, so the discarded run may have made this write."), nil
@@ -81,6 +85,10 @@ func (a *Activities) recheck(ctx context.Context, t tool, input schemas.WriteInp
 
 // Lookup asks the provider what became of an operation. It changes nothing, so it needs no consent.
 func (a *Activities) Lookup(ctx context.Context, input schemas.WriteInput) (schemas.Report, error) {
+	return a.observeWrite(ctx, schemas.ActivityLookup, input, a.lookUp)
+}
+
+func (a *Activities) lookUp(ctx context.Context, input schemas.WriteInput) (schemas.Report, error) {
 	ctx, stop := interruptible(ctx)
 	defer stop(nil)
 	t, err := a.tool(ctx, input.Agent, input.Proposal.Tool, schemas.KindWrite, input.User)

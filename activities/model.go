@@ -67,7 +67,7 @@ func (a *Activities) Model(ctx context.Context, ref schemas.TranscriptRef) (sche
 		return schemas.ModelResult{}, err
 	}
 	defer release()
-	call := modelCall{bus: &a.link.Bus, model: model, price: config.Prices[model.Name()], contextTokens: config.ContextTokens, snapshot: snapshot}
+	call := modelCall{bus: &a.link.Bus, model: a.observeModel(ctx, config, model, snapshot.State.Turn), price: config.Prices[model.Name()], contextTokens: config.ContextTokens, snapshot: snapshot}
 	result.Answer, result.Compaction, err = call.run(ctx)
 	if err != nil {
 		result.Answer, result.HasFallback = nil, fallback != nil && !errors.Is(err, schemas.CodeOverBudget)

@@ -14,7 +14,7 @@ import (
 // Propose validates a write, runs the tool's checks, and freezes what the user will approve.
 func (a *Activities) Propose(ctx context.Context, input schemas.CallInput) (schemas.ProposeResult, error) {
 	var proposed schemas.ProposeResult
-	result, err := a.call(ctx, input, schemas.KindWrite, func(ctx context.Context, t tool, bound schemas.Bound, _ *schemas.ToolResult) error {
+	result, err := a.observeCall(ctx, input, schemas.KindWrite, func(ctx context.Context, t tool, bound schemas.Bound, _ *schemas.ToolResult) error {
 		draft, err := t.draft(ctx, bound.Arguments)
 		if err != nil {
 			return err

@@ -21,7 +21,7 @@ var errIgnoredDeadline = errors.New("the tool ran on past its timeout")
 // only to be retried.
 func (a *Activities) Read(ctx context.Context, input schemas.CallInput) (schemas.ToolResult, error) {
 	started := time.Now()
-	result, err := a.call(ctx, input, schemas.KindRead, func(ctx context.Context, t tool, bound schemas.Bound, result *schemas.ToolResult) error {
+	result, err := a.observeCall(ctx, input, schemas.KindRead, func(ctx context.Context, t tool, bound schemas.Bound, result *schemas.ToolResult) error {
 		started, result.Arguments = time.Now(), bound.Arguments // A wait for a free place is not the turn's work.
 		output, err := t.Read(ctx, t.user, bound.Arguments)
 		if len(output) > input.MaxBytes {
@@ -34,9 +34,12 @@ func (a *Activities) Read(ctx context.Context, input schemas.CallInput) (schemas
 	return result, err
 }
 
+// callStep is the tool's own part of a call.
+type callStep func(context.Context, tool, schemas.Bound, *schemas.ToolResult) error
+
 // call validates a call and runs a step that is safe to repeat. A refusal or a lasting fault
 // becomes the result's Error.
-func (a *Activities) call(ctx context.Context, input schemas.CallInput, kind schemas.ToolKind, step func(context.Context, tool, schemas.Bound, *schemas.ToolResult) error) (schemas.ToolResult, error) {
+func (a *Activities) call(ctx context.Context, input schemas.CallInput, kind schemas.ToolKind, step callStep) (schemas.ToolResult, error) {
 	ctx, stop := interruptible(ctx)
 	defer stop(nil)
 	result := schemas.ToolResult{CallID: input.Call.ID, Tool: input.Call.Tool}

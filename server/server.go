@@ -34,6 +34,8 @@ type Config struct {
 	RequestsPerMinute int
 	// OpenRequests limits a caller's open streams and waits, in the same way. The default is 256.
 	OpenRequests int
+	// Codec, if set, lets Temporal's own tools read payloads, at /codec.
+	Codec *Codec
 	// Logger receives the faults that callers are not shown. The default is slog.Default.
 	Logger *slog.Logger
 }
@@ -65,8 +67,26 @@ func New(config Config) (http.Handler, error) {
 	}
 	protection := http.NewCrossOriginProtection()
 	protection.SetDenyHandler(newProblem(http.StatusForbidden, codeCrossOrigin, "A browser may not send this request from another site."))
-	return protection.Handler(s.admit(mux)), nil
+	site := protection.Handler(s.admit(s.traced(mux)))
+	if config.Codec != nil {
+		return s.withCodec(site)
+	}
+	return site, nil
 }
+
+// traced gives a span to each request of a known caller, except for reads of the pages.
+func (s *server) traced(mux *http.ServeMux) http.Handler {
+	hooks := &s.Client.Link().Telemetry
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if hooks.Tracer == nil || principalOf(r.Context()).ID == "" || r.Method == http.MethodGet && !isAPI(r) {
+			mux.ServeHTTP(w, r)
+			return
+		}
+		hooks.Serve(mux, w, r)
+	})
+}
+
+func isAPI(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/v1/") }
 
 func apiConfig() huma.Config {
 	config := huma.DefaultConfig("assent", "1")
@@ -87,12 +107,10 @@ type principalKey struct{}
 func (s *server) admit(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
-		isAPI := strings.HasPrefix(r.URL.Path, "/v1/")
 		principal, err := auth.FromRequest(s.Auth, r)
 		switch {
-		case err != nil && isAPI:
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			newProblem(http.StatusUnauthorized, codeUnauthenticated, "Not authenticated: "+err.Error()+".").ServeHTTP(w, r)
+		case err != nil && isAPI(r):
+			unauthenticated(w, err).ServeHTTP(w, r)
 			return
 		case err != nil:
 			next.ServeHTTP(w, r)
@@ -104,12 +122,17 @@ func (s *server) admit(next http.Handler) http.Handler {
 			return
 		}
 		defer leave()
-		if isAPI {
+		if isAPI(r) {
 			w.Header().Set("Cache-Control", "no-store")
 			r.Header.Set("Content-Type", "application/json") // Every body is, whatever `curl -d` says.
 		}
 		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), principalKey{}, principal)))
 	})
+}
+
+func unauthenticated(w http.ResponseWriter, reason error) *Problem {
+	w.Header().Set("WWW-Authenticate", "Bearer")
+	return newProblem(http.StatusUnauthorized, codeUnauthenticated, "Not authenticated: "+reason.Error()+".")
 }
 
 // principalOf returns the caller. The zero Principal may do nothing.

@@ -12,6 +12,7 @@ import (
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 
+	"github.com/assent/assent/internal/telemetry"
 	"github.com/assent/assent/internal/token"
 	"github.com/assent/assent/schemas"
 )
@@ -28,7 +29,7 @@ type Ticket struct {
 const workflowTaskTimeout = 5 * time.Second
 
 // Submit sends a request, and returns as soon as it is durable. It needs no worker.
-func (c *Chat) Submit(ctx context.Context, request Request) (Ticket, error) {
+func (c *Chat) Submit(ctx context.Context, request Request) (_ Ticket, err error) {
 	input, err := c.input(request)
 	if err != nil {
 		return Ticket{}, err
@@ -38,6 +39,11 @@ func (c *Chat) Submit(ctx context.Context, request Request) (Ticket, error) {
 	seen, err := f.recent(ctx)
 	if err != nil {
 		return Ticket{}, err
+	}
+	if hooks := &c.client.link.Telemetry; hooks.Tracer != nil {
+		var end func(error)
+		input.Trace, end = hooks.Submit(ctx, telemetry.Submission{Conversation: c.id, Agent: c.identity.Agent, State: seen.state, Input: input})
+		defer func() { end(err) }()
 	}
 	switch input.Kind {
 	case schemas.InputMessage:

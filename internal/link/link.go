@@ -19,6 +19,7 @@ import (
 	"github.com/assent/assent/internal/codec"
 	"github.com/assent/assent/internal/history"
 	"github.com/assent/assent/internal/keys"
+	"github.com/assent/assent/internal/telemetry"
 )
 
 // Link is an open connection.
@@ -30,6 +31,7 @@ type Link struct {
 	Namespace string
 	TaskQueue string
 	Logger    *slog.Logger
+	Telemetry telemetry.Hooks
 	// Workers counts the workers that publish on Bus.
 	Workers atomic.Int32
 
@@ -58,7 +60,7 @@ func Dial(ctx context.Context, options Options) (*Link, error) {
 	l := &Link{Keys: options.Keys, Namespace: options.Temporal.Namespace, TaskQueue: options.TaskQueue, Logger: options.Logger}
 	temporal := options.Temporal
 	temporal.DataConverter, temporal.FailureConverter = sealer.DataConverter(), sealer.FailureConverter()
-	temporal.Logger = log.NewStructuredLogger(options.Logger)
+	temporal.Logger = log.NewStructuredLogger(telemetry.SDKLogger(options.Logger))
 	temporal.ConnectionOptions.DialOptions = append([]grpc.DialOption{grpc.WithChainUnaryInterceptor(l.publishCommits)}, temporal.ConnectionOptions.DialOptions...)
 	if l.Client, err = client.DialContext(ctx, temporal); err != nil {
 		return nil, fmt.Errorf("connect to Temporal at %s: %w", temporal.HostPort, err)
@@ -112,7 +114,11 @@ func (l *Link) publishCommits(ctx context.Context, method string, request, reply
 		notice.Events = append(notice.Events, events...)
 	}
 	if len(notice.Events) > 0 {
-		l.Bus.Publish(strings.TrimPrefix(task.GetResourceId(), "workflow:"), notice)
+		conversation := strings.TrimPrefix(task.GetResourceId(), "workflow:")
+		if l.Telemetry.OnCommit != nil {
+			l.Telemetry.OnCommit(conversation, notice.Events)
+		}
+		l.Bus.Publish(conversation, notice)
 	}
 	return nil
 }
