@@ -48,34 +48,11 @@ func (s *server) chat(ctx context.Context, at Address, action auth.Action, suppl
 	}
 	maps.Copy(owner.Profile, supplied)
 	chat := s.Client.Chat(owner, at.Key)
-	if caller.Role == auth.Service {
+	switch {
+	case caller.Role == auth.Service:
 		return chat.Via(caller.ID), nil
+	case action == auth.Countersign:
+		return chat.AsRole(caller.ID, string(caller.Role)), nil
 	}
 	return chat.As(caller.ID), nil
-}
-
-// visible returns the event as the caller may see it. The prompt, the model's reasoning and
-// the system's own errors are for staff.
-func visible(caller auth.Principal, e schemas.Event) schemas.Event {
-	if caller.Role != auth.User && caller.Role != auth.Service {
-		return e
-	}
-	switch e.Type {
-	case schemas.EventConfigured:
-		e.Settings = &schemas.Settings{Agent: e.Settings.Agent, Model: e.Settings.Model, Budget: e.Settings.Budget, Timezone: e.Settings.Timezone}
-	case schemas.EventAnswer:
-		answer := *e.Answer
-		answer.Opaque, answer.Calls = nil, nil
-		for _, call := range e.Answer.Calls {
-			answer.Calls = append(answer.Calls, schemas.Call{ID: call.ID, Tool: call.Tool, Arguments: call.Arguments})
-		}
-		e.Answer = &answer
-	case schemas.EventToolResult:
-		result := *e.Result
-		result.Fault, e.Result = "", &result
-	case schemas.EventWriteReported:
-		report := *e.Report
-		report.Fault, e.Report = "", &report
-	}
-	return e
 }

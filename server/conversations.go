@@ -10,25 +10,44 @@ import (
 	"github.com/assent/assent/agent"
 	"github.com/assent/assent/schemas"
 	"github.com/assent/assent/server/auth"
+	"github.com/assent/assent/server/internal/search"
 	"github.com/assent/assent/starter"
 )
 
 // Pending is a write as it is put to a person.
 type Pending struct {
-	ID        string          `json:"id"`
-	Tool      string          `json:"tool"`
-	Arguments json.RawMessage `json:"arguments"`
-	Summary   string          `json:"summary"`
-	Target    string          `json:"target,omitempty"`
-	Warning   string          `json:"warning,omitempty" doc:"Show it with the summary"`
-	ExpiresAt time.Time       `json:"expires_at"`
+	ID             string          `json:"id"`
+	Tool           string          `json:"tool"`
+	Arguments      json.RawMessage `json:"arguments"`
+	Summary        string          `json:"summary"`
+	Target         string          `json:"target,omitempty"`
+	Warning        string          `json:"warning,omitempty" doc:"Show it with the summary"`
+	ExpiresAt      time.Time       `json:"expires_at"`
+	SecondApprover string          `json:"second_approver,omitempty" doc:"The role of someone else who must approve after the owner"`
 }
 
 func pendingOf(p *schemas.Proposal) *Pending {
 	if p == nil {
 		return nil
 	}
-	return &Pending{ID: p.ID, Tool: p.Tool, Arguments: p.Arguments, Summary: p.Summary, Target: p.Target, Warning: p.Warning, ExpiresAt: p.ExpiresAt}
+	return &Pending{
+		ID: p.ID, Tool: p.Tool, Arguments: p.Arguments, Summary: p.Summary, Target: p.Target, Warning: p.Warning,
+		ExpiresAt: p.ExpiresAt, SecondApprover: p.SecondApprover,
+	}
+}
+
+// Held is an approved write that waits, and goes on by itself.
+type Held struct {
+	ID      string `json:"id" doc:"The proposal's"`
+	Tool    string `json:"tool"`
+	Summary string `json:"summary"`
+}
+
+func heldOf(n *schemas.Notice) *Held {
+	if n == nil {
+		return nil
+	}
+	return &Held{ID: n.ProposalID, Tool: n.Tool, Summary: n.Summary}
 }
 
 // Conversation is where a conversation stands.
@@ -39,6 +58,8 @@ type Conversation struct {
 	Title     string         `json:"title"`
 	Status    schemas.Status `json:"status" enum:"idle,working,awaiting_approval,needs_operator,closed"`
 	Pending   *Pending       `json:"pending"`
+	Escalated bool           `json:"escalated" doc:"The owner has approved pending, which waits for its second approver"`
+	Held      *Held          `json:"held,omitempty"`
 	Unknown   []*Pending     `json:"unknown" doc:"Writes that await an operator"`
 	Queued    int            `json:"queued" doc:"Requests that are stored and not yet taken up"`
 	Seq       int64          `json:"seq" doc:"The last event"`
@@ -58,7 +79,10 @@ func conversationOf(c starter.Conversation) Conversation {
 	identity := c.Conversation
 	shown := Conversation{
 		Key: identity.Key, User: identity.Owner, Agent: identity.Agent, Title: c.Title, Status: c.Status(), Pending: pendingOf(c.Pending),
-		Unknown: []*Pending{}, Queued: len(c.Queued), Seq: c.Seq, Usage: c.Usage, UpdatedAt: c.UpdatedAt,
+		Escalated: c.Consent != nil, Unknown: []*Pending{}, Queued: len(c.Queued), Seq: c.Seq, Usage: c.Usage, UpdatedAt: c.UpdatedAt,
+	}
+	if c.Write.Held {
+		shown.Held = heldOf(c.Write.Proposal.Notice(nil))
 	}
 	for _, write := range c.Unknown {
 		shown.Unknown = append(shown.Unknown, pendingOf(&write))
@@ -78,15 +102,21 @@ func (s *server) get(ctx context.Context, at *Address) (*output[Conversation], e
 }
 
 type listInput struct {
-	User   string `query:"user" doc:"Only this owner's. By default, all that the caller may read."`
-	Cursor string `query:"cursor" doc:"The next of the page before"`
-	Limit  int    `query:"limit" default:"25" minimum:"1" maximum:"100"`
+	User      string         `query:"user" doc:"Only this owner's. By default, all that the caller may read."`
+	Status    schemas.Status `query:"status" enum:"idle,working,awaiting_approval,needs_operator,closed" doc:"needs_operator matches any open conversation with an unknown write"`
+	Escalated bool           `query:"escalated" doc:"Only those that wait for a second approver"`
+	Agent     string         `query:"agent"`
+	Tag       string         `query:"tag" doc:"NAME=VALUE, as a tool attached it" example:"order=ORD-78234"`
+	Since     time.Time      `query:"since" doc:"The last event is no earlier"`
+	Until     time.Time      `query:"until" doc:"The last event is no later"`
+	Cursor    string         `query:"cursor" doc:"The next of the page before, with the same filters"`
+	Limit     int            `query:"limit" default:"25" minimum:"1" maximum:"100"`
 }
 
 // Listing is one page of conversations, open ones first.
 type Listing struct {
 	Conversations []Conversation `json:"conversations"`
-	Next          string         `json:"next,omitempty"`
+	Next          string         `json:"next,omitempty" doc:"A filtered page may be short, or empty, and still have a next"`
 }
 
 func (s *server) list(ctx context.Context, in *listInput) (*output[Listing], error) {
@@ -98,7 +128,9 @@ func (s *server) list(ctx context.Context, in *listInput) (*output[Listing], err
 	if !caller.May(auth.Read, owner) {
 		return &output[Listing]{page}, nil
 	}
-	listing, err := s.Client.ListPage(ctx, starter.Filter{Tenant: caller.Tenant, Owner: owner}, in.Cursor, in.Limit)
+	listing, err := search.Page(ctx, s.Client, starter.Filter{
+		Tenant: caller.Tenant, Owner: owner, Status: in.Status, Escalated: in.Escalated, Agent: in.Agent, Tag: in.Tag, Since: in.Since, Until: in.Until,
+	}, in.Cursor, in.Limit)
 	for _, conversation := range listing.Conversations {
 		page.Conversations = append(page.Conversations, conversationOf(conversation))
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/assent/assent/agent"
@@ -33,14 +34,16 @@ type Outcome struct {
 	ID  string `json:"id" doc:"The request's id"`
 	Seq int64  `json:"seq" doc:"Stream events after this one to see what follows"`
 
-	Status   schemas.Status      `json:"status,omitempty" enum:"idle,working,awaiting_approval,needs_operator,closed"`
-	Outcome  schemas.TurnOutcome `json:"outcome,omitempty" enum:"completed,declined,cancelled,failed,unknown" doc:"Absent while a proposal waits"`
-	Error    *schemas.Error      `json:"error,omitempty" doc:"Why the turn failed"`
-	Text     string              `json:"text,omitempty" doc:"The model's prose, which proves nothing"`
-	Pending  *Pending            `json:"pending,omitempty"`
-	Receipts []schemas.Receipt   `json:"receipts,omitzero" doc:"The writes that happened"`
-	Refused  []schemas.Notice    `json:"refused,omitempty" doc:"Approved writes that certainly did not happen"`
-	Unknown  []schemas.Notice    `json:"unknown,omitempty" doc:"Writes that may or may not have happened"`
+	Status    schemas.Status      `json:"status,omitempty" enum:"idle,working,awaiting_approval,needs_operator,closed"`
+	Outcome   schemas.TurnOutcome `json:"outcome,omitempty" enum:"completed,declined,cancelled,failed,unknown" doc:"Absent while a proposal or a held write waits"`
+	Error     *schemas.Error      `json:"error,omitempty" doc:"Why the turn failed"`
+	Text      string              `json:"text,omitempty" doc:"The model's prose, which proves nothing"`
+	Pending   *Pending            `json:"pending,omitempty"`
+	Escalated bool                `json:"escalated,omitempty" doc:"The owner has approved pending, which waits for its second approver"`
+	Held      *Held               `json:"held,omitempty"`
+	Receipts  []schemas.Receipt   `json:"receipts,omitzero" doc:"The writes that happened"`
+	Refused   []schemas.Notice    `json:"refused,omitempty" doc:"Approved writes that certainly did not happen"`
+	Unknown   []schemas.Notice    `json:"unknown,omitempty" doc:"Writes that may or may not have happened"`
 }
 
 type requestOutput struct {
@@ -79,14 +82,36 @@ func (s *server) send(ctx context.Context, in *messageInput) (*requestOutput, er
 	})
 }
 
+// Decision is the optional body of a second approver's approval or rejection.
+type Decision struct {
+	Reason string `json:"reason,omitempty" doc:"Recorded. The owner is shown that of a rejection."`
+}
+
 type decisionInput struct {
 	Delivery
 	Proposal string `path:"id"`
+	Body     *Decision
 }
 
+// decide acts as the owner, or, for staff who name another owner, as the second approver.
 func (s *server) decide(kind schemas.InputKind) func(context.Context, *decisionInput) (*requestOutput, error) {
 	return func(ctx context.Context, in *decisionInput) (*requestOutput, error) {
-		return s.request(ctx, in.Delivery, auth.Speak, starter.Request{Kind: kind, ProposalID: in.Proposal})
+		caller, request := principalOf(ctx), starter.Request{Kind: kind, ProposalID: in.Proposal}
+		if in.Body != nil {
+			request.Text = strings.TrimSpace(in.Body.Reason)
+		}
+		action := auth.Speak
+		if caller.May(auth.Countersign, cmp.Or(in.User, caller.ID)) {
+			action = auth.Countersign
+		}
+		chat, err := s.chat(ctx, in.Address, action, nil)
+		switch {
+		case err != nil:
+			return nil, err
+		case action == auth.Speak && request.Text != "":
+			return nil, schemas.Errorf(schemas.CodeInvalidInput, "Only a second approver gives a reason. Send no body, or name the owner with ?user=ID.")
+		}
+		return submit(ctx, chat, in.Delivery, request)
 	}
 }
 
@@ -147,6 +172,7 @@ func submit(ctx context.Context, chat *starter.Chat, how Delivery, request start
 	}
 	return &requestOutput{Status: http.StatusOK, Body: Outcome{
 		ID: ticket.ID, Seq: turn.Events[len(turn.Events)-1].Seq, Status: turn.Status, Outcome: turn.Outcome, Error: reason, Text: turn.Text,
-		Pending: pendingOf(turn.Proposal), Receipts: append([]schemas.Receipt{}, turn.Receipts...), Refused: turn.Refused, Unknown: turn.Unknown,
+		Pending: pendingOf(cmp.Or(turn.Proposal, turn.Escalated)), Escalated: turn.Escalated != nil, Held: heldOf(turn.Held),
+		Receipts: append([]schemas.Receipt{}, turn.Receipts...), Refused: turn.Refused, Unknown: turn.Unknown,
 	}}, nil
 }

@@ -46,6 +46,18 @@ func (c caller) as(principal auth.Principal) caller {
 	return c
 }
 
+// in returns a caller of the same tenant who is not the rig's user.
+func (c caller) in(role auth.Role) caller {
+	return c.as(auth.Principal{Tenant: c.r.user.Tenant, ID: "the-" + string(role), Role: role})
+}
+
+// ownTenant moves the rig's user to a tenant that no other test shares.
+func (r *rig) ownTenant(id string) *rig {
+	r.user.Tenant, r.user.ID = r.user.ID, id
+	r.Chat = r.client.Chat(r.user, "main")
+	return r
+}
+
 // reply holds the fields of every kind of answer.
 type reply struct {
 	server.Outcome
@@ -55,6 +67,7 @@ type reply struct {
 	Next, Earlier string
 	Events        []schemas.Event
 	Deleted       int
+	Turns         []server.TraceTurn
 
 	// Status hides the outcome's, which a problem gives as a number.
 	Status json.RawMessage `json:"status"`

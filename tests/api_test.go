@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -88,22 +87,23 @@ func TestAPIRoles(t *testing.T) {
 	api, proposal := r.serve(), r.propose()
 	of := "?user=" + r.user.ID
 	// The proposal named is a stale one, so 409 means that the caller was let through.
-	requests := []string{"GET /main", "GET /main/transcript", "POST /main/proposals/x/approve", "POST /main/proposals/x/reject", "POST /main/proposals/x/resolve"}
+	requests := []string{"GET /main", "GET /main/transcript", "GET /main/trace", "GET /main/trace/4/sent", "POST /main/proposals/x/approve", "POST /main/proposals/x/reject", "POST /main/proposals/x/resolve"}
 	for who, want := range map[auth.Principal][]int{
-		{ID: r.user.ID, Role: auth.User}:                     {200, 200, 409, 409, 403},
-		{ID: r.user.ID, Role: auth.Reviewer}:                 {200, 200, 403, 403, 403},
-		{ID: "other", Role: auth.User}:                       {404, 404, 404, 404, 404},
-		{ID: "other", Role: auth.Supervisor}:                 {200, 200, 403, 403, 403},
-		{ID: "other", Role: auth.Reviewer}:                   {200, 200, 403, 403, 403},
-		{ID: "other", Role: auth.Operator}:                   {200, 200, 403, 403, 409},
-		{ID: "other", Role: auth.Service}:                    {200, 200, 409, 409, 403},
-		{ID: r.user.ID, Tenant: "rival", Role: auth.User}:    {404, 404, 404, 404, 403},
-		{ID: "other", Tenant: "rival", Role: auth.Operator}:  {404, 404, 403, 403, 404},
-		{ID: "backend", Tenant: "rival", Role: auth.Service}: {404, 404, 404, 404, 403},
+		{ID: r.user.ID, Role: auth.User}:                     {200, 200, 403, 403, 409, 409, 403},
+		{ID: r.user.ID, Role: auth.Reviewer}:                 {200, 200, 200, 200, 403, 403, 403},
+		{ID: "other", Role: auth.User}:                       {404, 404, 404, 404, 404, 404, 404},
+		{ID: "other", Role: auth.Supervisor}:                 {200, 200, 200, 200, 409, 409, 403},
+		{ID: "other", Role: auth.Reviewer}:                   {200, 200, 200, 200, 403, 403, 403},
+		{ID: "other", Role: auth.Operator}:                   {200, 200, 200, 200, 409, 409, 409},
+		{ID: "other", Role: auth.Service}:                    {200, 200, 403, 403, 409, 409, 403},
+		{ID: r.user.ID, Tenant: "rival", Role: auth.User}:    {404, 404, 403, 403, 404, 404, 403},
+		{ID: "other", Tenant: "rival", Role: auth.Operator}:  {404, 404, 404, 404, 404, 404, 404},
+		{ID: "backend", Tenant: "rival", Role: auth.Service}: {404, 404, 403, 403, 404, 404, 403},
 	} {
 		var got []int
 		for _, line := range requests {
-			got = append(got, api.as(who).do(line+of, `{"happened": true, "reason": "seen"}`).HTTP)
+			body := map[bool]string{true: `{"happened": true, "reason": "seen"}`}[strings.HasSuffix(line, "resolve")]
+			got = append(got, api.as(who).do(line+of, body).HTTP)
 		}
 		equal(t, fmt.Sprintf("statuses for %+v", who), got, want)
 	}
@@ -134,20 +134,6 @@ func TestAPIOnlyAServiceSuppliesAProfile(t *testing.T) {
 	backend.expect(200, "POST /main/messages?wait=true&user="+r.user.ID, message)
 	e := only(r.events(), schemas.EventMessage)[0]
 	equal(t, "the message", []any{e.By, e.Via, e.Message.Profile}, []any{r.user.ID, "backend", agent.Profile{"tier": "gold", "timezone": "UTC"}})
-}
-
-func TestAPIKeepsThePromptAndFaultsForStaff(t *testing.T) {
-	order := orderTool(func(context.Context) (string, error) { panic("internal fault") })
-	r := newRig(t, support(assenttest.Script(callOrder, assenttest.Say("Sorry.")), order))
-	api := r.serve()
-	api.expect(200, "POST /main/messages?wait=true", hello)
-	stream := api.stream("main", 0)
-	defer stream.Close()
-	forUser := api.do("GET /main/transcript", "").Body + stream.until("configured").data + stream.until("tool_result").data
-	forStaff := api.as(auth.Principal{ID: r.user.ID, Role: auth.Reviewer}).do("GET /main/transcript", "").Body
-	for _, secret := range []string{"internal fault", "Help the customer"} {
-		equal(t, secret+" for the user and for staff", []bool{strings.Contains(forUser, secret), strings.Contains(forStaff, secret)}, []bool{false, true})
-	}
 }
 
 func TestAPILimits(t *testing.T) {

@@ -22,11 +22,11 @@ type Role string
 const (
 	// User has their own conversations. Others' look absent.
 	User Role = "user"
-	// Supervisor is a user who can also read others' conversations.
+	// Supervisor is a user who can also read others' conversations, and be their second approver.
 	Supervisor Role = "supervisor"
 	// Reviewer reads every conversation, and changes none.
 	Reviewer Role = "reviewer"
-	// Operator is a user who can also read, cancel, resolve, close and delete others' conversations.
+	// Operator is a supervisor who can also cancel, resolve, close and delete others' conversations.
 	Operator Role = "operator"
 	// Service is a backend that acts for a user whom it names, and supplies their profile.
 	Service Role = "service"
@@ -38,8 +38,12 @@ type Action string
 // The actions.
 const (
 	Read Action = "read"
+	// Review is reading what is kept for staff: traces, prompts, faults and tags.
+	Review Action = "review"
 	// Speak is sending a message, and approving or rejecting as the owner.
 	Speak Action = "speak"
+	// Countersign is approving or rejecting after the owner. A proposal names the role that may.
+	Countersign Action = "countersign"
 	// Manage is cancelling, closing and deleting.
 	Manage  Action = "manage"
 	Resolve Action = "resolve"
@@ -47,9 +51,9 @@ const (
 
 var rights = map[Role]struct{ own, others []Action }{
 	User:       {own: []Action{Read, Speak, Manage}},
-	Supervisor: {own: []Action{Read, Speak, Manage}, others: []Action{Read}},
-	Reviewer:   {own: []Action{Read}, others: []Action{Read}},
-	Operator:   {own: []Action{Read, Speak, Manage, Resolve}, others: []Action{Read, Manage, Resolve}},
+	Supervisor: {own: []Action{Read, Review, Speak, Manage}, others: []Action{Read, Review, Countersign}},
+	Reviewer:   {own: []Action{Read, Review}, others: []Action{Read, Review}},
+	Operator:   {own: []Action{Read, Review, Speak, Manage, Resolve}, others: []Action{Read, Review, Countersign, Manage, Resolve}},
 	Service:    {others: []Action{Read, Speak, Manage}},
 }
 
@@ -69,6 +73,9 @@ func (p Principal) May(action Action, owner string) bool {
 	}
 	return slices.Contains(rights[p.Role].others, action)
 }
+
+// IsStaff reports whether the caller may [Review] their tenant's conversations.
+func (p Principal) IsStaff() bool { return p.May(Review, "") }
 
 func (p Principal) check() error {
 	if _, known := rights[p.Role]; !known {
