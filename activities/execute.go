@@ -70,7 +70,10 @@ func (a *Activities) recheck(ctx context.Context, t tool, input schemas.WriteInp
 	if refused != nil {
 		return nil, &agent.Refusal{Reason: refused}
 	}
-	if t.Version != proposal.Version || t.DedupesFor < proposal.DedupesFor {
+	if t.agent.CheckOffered(t.Spec.Name, t.user) != nil {
+		return nil, agent.Refuse(schemas.CodeForbidden, "%s is no longer available to this user. Nothing was done.", t.Spec.Name)
+	}
+	if t.Version != proposal.Version || t.Parameters.Digest() != proposal.Schema || t.DedupesFor < proposal.DedupesFor {
 		return nil, agent.Refuse(schemas.CodeChanged, "The tool has changed since this was proposed. Nothing was done.")
 	}
 	draft, err := t.draft(ctx, proposal.Arguments)

@@ -21,7 +21,7 @@ func (a *Activities) Propose(ctx context.Context, input schemas.CallInput) (sche
 		}
 		proposed.ExpiresAfter = t.ExpiresAfter
 		proposed.Proposal = &schemas.Proposal{
-			ID: uuid.NewString(), CallID: input.Call.ID, Tool: t.Spec.Name, Version: t.Version,
+			ID: uuid.NewString(), CallID: input.Call.ID, Tool: t.Spec.Name, Version: t.Version, Schema: t.Parameters.Digest(),
 			Arguments: bound.Arguments, Target: draft.Target, Summary: draft.Summary, SecondApprover: draft.SecondApprover,
 			Policy:  t.agent.PolicyFor(t.Spec.Name, t.user, bound.Arguments),
 			Ignored: bound.Ignored, LastStep: bound.LastStep,

@@ -46,7 +46,7 @@ type Agent struct {
 	// model call and tool. Values sent with the message take precedence.
 	Profile func(context.Context, User) (Profile, error)
 	// Offers, if set, says which tools the model has for this user. Others are neither advertised
-	// nor run, though a write that is already approved goes on.
+	// nor run, even with an approval.
 	Offers func(user User, tool string) bool
 }
 

@@ -16,7 +16,8 @@ type Write[A, R any] struct {
 	Name        string
 	Description string
 	// Version is frozen in each proposal. Change it when the meaning of the arguments changes,
-	// and waiting proposals are made afresh in place of being executed.
+	// and waiting proposals are made afresh in place of being executed. A changed schema has that
+	// effect by itself.
 	Version string
 
 	// Propose checks permission and availability, and describes the write. It changes nothing.

@@ -115,6 +115,9 @@ func compile(root object) (*jsonschema.Schema, error) {
 // Advertised is the schema that the model sees.
 func (p *Parameters) Advertised() json.RawMessage { return p.advertised }
 
+// Digest changes whenever the schema or its trusted fields do.
+func (p *Parameters) Digest() string { return Digest(string(p.advertised), fmt.Sprint(p.trusted))[:8] }
+
 // Bound is a call's arguments, ready for the tool.
 type Bound struct {
 	// Arguments is canonical: equal values give equal bytes.

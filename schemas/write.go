@@ -12,6 +12,8 @@ type Proposal struct {
 	CallID  string `json:"call_id"`
 	Tool    string `json:"tool"`
 	Version string `json:"version,omitempty"`
+	// Schema is the digest of the tool's parameters.
+	Schema string `json:"schema"`
 	// Arguments is final: defaults and trusted fields are filled in, except the confirmation token.
 	Arguments json.RawMessage `json:"arguments"`
 	// Target says where the write lands, and Summary what it does. The tool renders both.
@@ -37,7 +39,7 @@ type Proposal struct {
 
 // Fingerprint covers everything that an approval binds. Identical writes share it.
 func (p Proposal) Fingerprint() string {
-	return Digest(p.Tool, p.Version, string(p.Arguments), p.Target, p.Summary, p.SecondApprover)
+	return Digest(p.Tool, p.Version, p.Schema, string(p.Arguments), p.Target, p.Summary, p.SecondApprover)
 }
 
 // OperationID is the idempotency key of the write: 32 lower-case hex digits, the same for

@@ -2,7 +2,6 @@ package tests
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"testing"
 
@@ -52,9 +51,6 @@ func TestAnApprovalDoesNothingOnceItsToolCannotTakeIt(t *testing.T) {
 		"limit lowered": func(a *agent.Agent, b *bank) { a.Tools = []agent.Tool{refundTaking[capped](b)} },
 	} {
 		t.Run(name, func(t *testing.T) {
-			if awaitingFix := []string{"not offered", "field renamed", "field added", "limit lowered"}; slices.Contains(awaitingFix, name) {
-				t.Skip("the recheck does not look at this yet")
-			}
 			var b bank
 			r := newRig(t, refunder(b.refund(0)))
 			proposal := r.propose()
