@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -40,8 +42,23 @@ func (f dataFolder) id() (string, error) {
 }
 
 func (s *session) identity() string {
+	return strconv.Itoa(os.Getpid()) + atThisHost() + folderMark + s.folderID
+}
+
+func atThisHost() string {
 	host, _ := os.Hostname() // It is only a label.
-	return fmt.Sprintf("%d@%s%s%s", os.Getpid(), host, folderMark, s.folderID)
+	return "@" + host
+}
+
+// hasEnded reports whether a worker, named as PID@HOST, ran on this machine and is gone. Temporal
+// lists a worker for minutes after it has stopped.
+func hasEnded(worker string) bool {
+	pid, err := strconv.Atoi(strings.TrimSuffix(worker, atThisHost()))
+	if err != nil {
+		return false
+	}
+	process, err := os.FindProcess(pid)
+	return err != nil || errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
 }
 
 // requireOneFolder fails, now or in a moment, if a running worker has another data folder.
@@ -63,7 +80,7 @@ func (s *session) checkFolders(ctx context.Context) error {
 	}
 	for _, poller := range queue.GetPollers() {
 		worker, theirs, marked := strings.Cut(poller.GetIdentity(), folderMark)
-		if marked && theirs != s.folderID && time.Since(poller.GetLastAccessTime().AsTime()) < pollerLifetime {
+		if marked && theirs != s.folderID && time.Since(poller.GetLastAccessTime().AsTime()) < pollerLifetime && !hasEnded(worker) {
 			return fmt.Errorf("the worker %q uses another data folder than %s, which holds profiles and may hold calendars: give every worker the same folder or, "+
 				"if your agents keep nothing there, the same ASSENT_FOLDER_ID; if that worker has stopped, try again in %s", worker, s.folder, pollerLifetime)
 		}

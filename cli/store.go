@@ -16,7 +16,7 @@ import (
 
 func (p *program) storeCommands() []*cobra.Command {
 	return []*cobra.Command{p.command(&cobra.Command{
-		Use: "backup NEW-FOLDER", Short: "Copy the data folder, keys included; to restore, give --data the copy", Args: cobra.ExactArgs(1),
+		Use: "backup NEW-FOLDER", Short: "Copy the data folder, keys included", Args: cobra.ExactArgs(1),
 	}, p.backUp)}
 }
 
@@ -44,7 +44,7 @@ func (p *program) backUp(ctx context.Context, args []string) error {
 	} else if err != nil {
 		return fmt.Errorf("no backup was made: %w", err)
 	}
-	_, err = fmt.Fprintf(p.stdout, "Backed up to %s. It holds the keys, so keep it private. To restore, give it to --data.\n", target)
+	_, err = fmt.Fprintf(p.stdout, "Backed up to %s. It holds the keys, so keep it private. To restore, put it in the place of %s.\n", target, p.settings.data)
 	return err
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,6 +28,10 @@ func TestMain(m *testing.M) {
 		main()
 	case "bank":
 		cli.Main(cli.FromAgent(bankAgent()))
+	case "temporal":
+		log.Fatal(runTemporal(os.Args[1], os.Args[2]))
+	case "nats":
+		log.Fatal(runNATS(os.Args[1]))
 	default:
 		m.Run()
 	}

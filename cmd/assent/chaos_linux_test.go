@@ -1,0 +1,192 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+var (
+	chaosConversations = flag.Int("chaos.conversations", 60, "how many conversations the chaos run has")
+	chaosFaults        = flag.Int("chaos.faults", 14, "how many times it kills or freezes a process")
+	chaosSeed          = flag.Uint64("chaos.seed", 1, "the seed of its faults and of its users' choices")
+	chaosTakeovers     = flag.Int("chaos.takeovers", 1, "how many times it first kills a worker alone, to time the takeover")
+	chaosResume        = flag.Duration("chaos.resume", 0, "if set, the longest that a takeover may take")
+)
+
+const (
+	// faultInterval is the mean time between faults. They overlap, since each lasts longer.
+	faultInterval = 2400 * time.Millisecond
+	longestKill   = 3 * time.Second
+	// longestFreeze outlasts the timeouts after which Temporal gives a worker's tasks to another.
+	longestFreeze = 8 * time.Second
+	// takeoverCrowd is how many conversations are under way when a worker is killed alone.
+	takeoverCrowd = 10
+	// settling is how long the conversations have to finish once the faults have stopped.
+	settling = 2 * time.Minute
+)
+
+// TestChaos holds conversations over the HTTP API while the cluster's processes are killed and
+// frozen, and then audits the calendars and the shop. The seed fixes the faults, but not the timing.
+func TestChaos(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes a minute")
+	}
+	began := time.Now()
+	ctx, giveUp := context.WithCancel(t.Context())
+	run := &chaos{cluster: startCluster(newUser(t).with("ASSENT_DEMO=true", "ASSENT_RATE_LIMIT=100000")), ctx: ctx, random: rand.New(rand.NewPCG(*chaosSeed, 0))}
+	defer run.talking.Wait()
+	defer giveUp()
+	run.visitors = run.newVisitors(*chaosConversations)
+
+	var takeovers []time.Duration
+	for i := range *chaosTakeovers {
+		takeovers = append(takeovers, run.timeTakeover(run.workers[i%len(run.workers)]).Round(100*time.Millisecond))
+	}
+	faults := run.injectFaults(*chaosFaults)
+	calm := time.Now()
+	defer time.AfterFunc(settling, giveUp).Stop()
+	run.talking.Wait()
+	t.Logf("seed %d: %d conversations and %d faults in %.0f s, of which %.0f s came after the last fault", *chaosSeed, len(run.visitors), *chaosFaults, time.Since(began).Seconds(), time.Since(calm).Seconds())
+	for _, name := range slices.Sorted(maps.Keys(faults)) {
+		t.Logf("%5d × %s", faults[name], name)
+	}
+	t.Logf("after a worker's death, every turn under way had finished within: %v", takeovers)
+	if *chaosResume > 0 && slices.Max(append(takeovers, 0)) > *chaosResume {
+		t.Errorf("a takeover took more than %v", *chaosResume)
+	}
+	run.awaitHealth()
+	run.audit()
+}
+
+type chaos struct {
+	*cluster
+	ctx      context.Context
+	random   *rand.Rand
+	visitors []*visitor
+	// begun counts the visitors that have started to talk.
+	begun   int
+	talking sync.WaitGroup
+}
+
+// admit starts up to n more conversations, spread over that period.
+func (c *chaos) admit(n int, period time.Duration) (admitted []*visitor) {
+	admitted = c.visitors[c.begun:min(c.begun+n, len(c.visitors))]
+	c.begun += len(admitted)
+	for i, v := range admitted {
+		c.talking.Go(func() {
+			time.Sleep(period * time.Duration(i) / time.Duration(n))
+			v.talk(c.ctx)
+		})
+	}
+	return admitted
+}
+
+// timeTakeover kills a worker in the middle of turns, and returns how long the slowest of them
+// then took to finish on the other worker.
+func (c *chaos) timeTakeover(worker *service) (longest time.Duration) {
+	crowd := c.admit(takeoverCrowd, 0)
+	eventually(c.t, "an answer is being written", func() bool {
+		return slices.ContainsFunc(crowd, func(v *visitor) bool { return v.sawText.Load() })
+	})
+	worker.killed(func() {
+		killedAt := time.Now()
+		eventually(c.t, "the conversations have finished", func() bool {
+			return !slices.ContainsFunc(crowd, func(v *visitor) bool { return !v.finished.Load() })
+		})
+		for _, v := range crowd {
+			for _, r := range v.requests {
+				longest = max(longest, min(r.settledAt.Sub(r.sentAt), r.settledAt.Sub(killedAt)))
+			}
+		}
+	})
+	c.awaitHealth()
+	return longest
+}
+
+// fault is one way to hurt one process.
+type fault struct {
+	name    string
+	during  func(meanwhile func())
+	longest time.Duration
+	// hurting is held while any fault is on that process.
+	hurting *sync.Mutex
+}
+
+func (c *chaos) allFaults() (all []fault) {
+	add := func(name string, v victim) {
+		hurting := new(sync.Mutex)
+		all = append(all, fault{name + " killed", v.killed, longestKill, hurting}, fault{name + " frozen", v.frozen, longestFreeze, hurting})
+	}
+	add("PostgreSQL", c.postgres)
+	add("Temporal", c.temporal)
+	add("NATS", c.nats)
+	for i := range c.workers {
+		add("worker", c.workers[i])
+		add("serve", c.serves[i])
+	}
+	return all
+}
+
+// injectFaults deals faults from a shuffled deck, so that a short run has every kind, and admits
+// the conversations at an even rate meanwhile. It returns once everything is running again.
+func (c *chaos) injectFaults(n int) (counts map[string]int) {
+	var hurting sync.WaitGroup
+	defer hurting.Wait()
+	deck, counts := c.allFaults(), map[string]int{}
+	for i := range n {
+		if i%len(deck) == 0 {
+			c.random.Shuffle(len(deck), func(a, b int) { deck[a], deck[b] = deck[b], deck[a] })
+		}
+		f, pause := deck[i%len(deck)], c.upTo(faultInterval)+faultInterval/2
+		lasts := c.upTo(f.longest)
+		// The last of them is mid-turn when the fault comes.
+		c.admit((len(c.visitors)-c.begun)/(n-i), pause)
+		time.Sleep(pause)
+		counts[f.name]++
+		hurting.Go(func() {
+			f.hurting.Lock()
+			defer f.hurting.Unlock()
+			f.during(func() { time.Sleep(lasts) })
+		})
+	}
+	c.admit(len(c.visitors)-c.begun, 0)
+	return counts
+}
+
+func (c *chaos) upTo(longest time.Duration) time.Duration {
+	return time.Duration(c.random.Int64N(int64(longest)))
+}
+
+func (c *chaos) audit() {
+	tally := tally{}
+	effects := c.readEffects()
+	for _, v := range c.visitors {
+		record := v.finalRecord(c.t)
+		record.effects = effects[v.name]
+		delete(effects, v.name)
+		for _, found := range record.audit(tally) {
+			c.t.Errorf("%s: %s\n%s", v.name, found, record)
+		}
+	}
+	for owner, strays := range effects {
+		tally[noConsent] += len(strays)
+		c.t.Errorf("%s, who never spoke, has the effects %v", owner, strays)
+	}
+	c.t.Log(tally)
+	if tally[receipts] < len(c.visitors)/2 {
+		c.t.Error("under half of the conversations made a write, so the run shows little")
+	}
+	for _, s := range append(c.programs(), c.temporal, c.nats) {
+		log, _ := s.log.read()
+		if _, trace, crashed := strings.Cut(log, "\npanic: "); crashed {
+			c.t.Errorf("a process panicked: %.2000s", trace)
+		}
+	}
+}
