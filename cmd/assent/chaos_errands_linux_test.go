@@ -1,6 +1,7 @@
 package main
 
 import (
+	"database/sql"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/assent/assent/apps/orderbot/shop"
 	"github.com/assent/assent/internal/demo"
 	"github.com/assent/assent/schemas"
 	"github.com/assent/assent/server"
@@ -16,26 +18,55 @@ import (
 // chaosTenant is the demo's, on a cluster.
 const chaosTenant = "demo"
 
-func (c *chaos) giveErrands(visitors []*visitor) {
-	for _, v := range visitors {
-		v.errand = server.NewMessage{Agent: "planner", Text: demo.FirstMessage}
-	}
+// errands each lead to a proposal. Half are the planner's, and the laptop needs a supervisor.
+var errands = []server.NewMessage{
+	{Agent: "planner", Text: demo.FirstMessage},
+	{Agent: "orderbot", Text: "I want to return the headphones from ORD-78234. They broke after two days."},
+	{Agent: "planner", Text: "Find an hour for a run tomorrow after 6 p.m."},
+	{Agent: "orderbot", Text: "Apply WELCOME10 to ORD-79001."},
+	{Agent: "planner", Text: demo.FirstMessage},
+	{Agent: "orderbot", Text: "I want to return the laptop from ORD-77120. It is broken."},
 }
 
-// readEffects reads the providers' own files, with none of their code. The result is by owner.
+// readEffects reads the providers' own files. The result is by owner.
 func (c *chaos) readEffects() map[string][]effect {
+	names := map[string]string{}
+	for _, v := range c.visitors {
+		names[schemas.Digest(chaosTenant, v.name)[:32]] = v.name
+	}
 	effects := map[string][]effect{}
-	c.readCalendars(effects)
+	found := func(ownerDigest string, e effect) {
+		effects[names[ownerDigest]] = append(effects[names[ownerDigest]], e)
+	}
+	c.readCalendars(found)
+	c.readShop(found)
 	return effects
+}
+
+func (c *chaos) readShop(found func(string, effect)) {
+	db, err := sql.Open("sqlite", "file:"+c.path(".assent/demo/shop/shop.db")+"?mode=ro")
+	must(c.t, err)
+	defer db.Close()
+	rows, err := db.QueryContext(c.t.Context(), "SELECT tenant, id, order_id, amount_cents FROM shop_operations")
+	must(c.t, err)
+	for rows.Next() {
+		var owner, operation, order string
+		var cents shop.Cents
+		must(c.t, rows.Scan(&owner, &operation, &order, &cents))
+		found(owner, effect{operation, []string{order, cents.String()}})
+	}
+	must(c.t, rows.Err())
+
+	var unexplained int
+	must(c.t, db.QueryRowContext(c.t.Context(), `SELECT (SELECT total(returned * price_cents + discount_cents) FROM shop_items) - total(amount_cents) FROM shop_operations`).Scan(&unexplained))
+	if unexplained != 0 {
+		c.t.Errorf("the orders and the shop's operations differ by %d cents", unexplained)
+	}
 }
 
 var eventField = regexp.MustCompile(`(?m)^(UID|SUMMARY|DTSTART|DTEND):(.*)\r$`)
 
-func (c *chaos) readCalendars(effects map[string][]effect) {
-	owners := map[string]string{}
-	for _, v := range c.visitors {
-		owners[schemas.Digest(chaosTenant, v.name)[:32]] = v.name
-	}
+func (c *chaos) readCalendars(found func(string, effect)) {
 	zone, err := time.LoadLocation(demo.Timezone)
 	must(c.t, err)
 	clock := func(stamp string) string {
@@ -52,8 +83,7 @@ func (c *chaos) readCalendars(effects map[string][]effect) {
 		for _, match := range eventField.FindAllStringSubmatch(string(content), -1) {
 			fields[match[1]] = match[2]
 		}
-		owner := owners[filepath.Base(filepath.Dir(filepath.Dir(path)))]
-		effects[owner] = append(effects[owner], effect{fields["UID"], []string{fields["SUMMARY"], clock(fields["DTSTART"]) + "-" + clock(fields["DTEND"])}})
+		found(filepath.Base(filepath.Dir(filepath.Dir(path))), effect{fields["UID"], []string{fields["SUMMARY"], clock(fields["DTSTART"]) + "-" + clock(fields["DTEND"])}})
 		return err
 	}))
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -23,7 +24,9 @@ var (
 const (
 	// faultInterval is the mean time between faults. They overlap, since each lasts longer.
 	faultInterval = 2400 * time.Millisecond
-	longestKill   = 3 * time.Second
+	// longestAim is the most that passes between a wave of decisions and the fault.
+	longestAim  = 200 * time.Millisecond
+	longestKill = 3 * time.Second
 	// longestFreeze outlasts the timeouts after which Temporal gives a worker's tasks to another.
 	longestFreeze = 8 * time.Second
 	// takeoverCrowd is how many conversations are under way when a worker is killed alone.
@@ -73,6 +76,23 @@ type chaos struct {
 	// begun counts the visitors that have started to talk.
 	begun   int
 	talking sync.WaitGroup
+	// cue is closed a moment before the next fault. A write takes milliseconds, so a fault would
+	// seldom meet one unless the visitors saved their decisions for it.
+	cue atomic.Pointer[chan struct{}]
+}
+
+func (c *chaos) awaitCue() {
+	if cue := c.cue.Load(); cue != nil {
+		<-*cue
+	}
+}
+
+// gatherDecisions holds the visitors' decisions for a while, and then lets them all go.
+func (c *chaos) gatherDecisions(period time.Duration) {
+	cue := make(chan struct{})
+	c.cue.Store(&cue)
+	time.Sleep(period)
+	close(cue)
 }
 
 // admit starts up to n more conversations, spread over that period.
@@ -145,10 +165,10 @@ func (c *chaos) injectFaults(n int) (counts map[string]int) {
 			c.random.Shuffle(len(deck), func(a, b int) { deck[a], deck[b] = deck[b], deck[a] })
 		}
 		f, pause := deck[i%len(deck)], c.upTo(faultInterval)+faultInterval/2
-		lasts := c.upTo(f.longest)
-		// The last of them is mid-turn when the fault comes.
+		lasts, aim := c.upTo(f.longest), c.upTo(longestAim)
 		c.admit((len(c.visitors)-c.begun)/(n-i), pause)
-		time.Sleep(pause)
+		c.gatherDecisions(pause)
+		time.Sleep(aim)
 		counts[f.name]++
 		hurting.Go(func() {
 			f.hurting.Lock()

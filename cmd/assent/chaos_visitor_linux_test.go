@@ -36,6 +36,7 @@ type visitor struct {
 	errand                       server.NewMessage
 	serves                       []string
 	random                       *rand.Rand
+	hesitate                     func()
 	sawText, finished            atomic.Bool
 }
 
@@ -51,10 +52,10 @@ func (c *chaos) newVisitors(n int) (visitors []*visitor) {
 		name := fmt.Sprint("visitor-", i)
 		visitors = append(visitors, &visitor{
 			name: name, token: issue(name, auth.User), supervisorToken: issue("supervisor-of-"+name, auth.Supervisor),
+			errand: errands[i%len(errands)], hesitate: c.awaitCue,
 			serves: []string{c.serves[0].url(), c.serves[1].url()}, random: rand.New(rand.NewPCG(*chaosSeed, uint64(i+1))),
 		})
 	}
-	c.giveErrands(visitors)
 	return visitors
 }
 
@@ -71,6 +72,7 @@ func (v *visitor) decide(ctx context.Context, proposal schemas.Proposal) {
 	decision := func(verb, token string) *sent {
 		return v.newRequest(token, "/proposals/"+proposal.ID+"/"+verb+"?user="+v.name, "")
 	}
+	v.hesitate()
 	switch choice := v.random.IntN(10); {
 	case choice == 0:
 		v.ask(ctx, decision("reject", v.token))
@@ -90,6 +92,7 @@ func (v *visitor) decide(ctx context.Context, proposal schemas.Proposal) {
 	} else if v.random.IntN(5) == 0 {
 		v.ask(ctx, decision("reject", v.supervisorToken))
 	} else {
+		v.hesitate()
 		v.ask(ctx, decision("approve", v.supervisorToken))
 		v.approved = append(v.approved, proposal)
 	}

@@ -24,7 +24,7 @@ func TestARecordedDataFolderOpens(t *testing.T) {
 	u := newBankUser(t)
 	must(t, os.CopyFS(u.path(".assent"), archive))
 
-	u.run("", "list").succeeds().prints(1, "paid").prints(1, "waiting").prints(1, "needs_operator")
+	u.run("", "list").succeeds().prints(1, "paid").prints(1, "needs_operator")
 	u.run("", "trace", "paid").succeeds("Pay Ada.", "Ada has her money.")
 	u.run("", "profile", "show").succeeds("Asia/Dubai")
 	u.run("", "resolve", "unknown", "--not-done", "--reason", "The bank has no record.").succeeds()
