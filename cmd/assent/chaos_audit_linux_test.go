@@ -89,6 +89,13 @@ func (r *record) atRest() bool {
 	})
 }
 
+func (r *record) longestWait() (longest time.Duration) {
+	for _, request := range r.requests {
+		longest = max(longest, request.settledAt.Sub(request.sentAt))
+	}
+	return longest
+}
+
 func (r *record) String() string {
 	var text strings.Builder
 	for _, request := range r.requests {

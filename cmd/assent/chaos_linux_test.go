@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"maps"
@@ -23,10 +24,11 @@ var (
 
 const (
 	// faultInterval is the mean time between faults. They overlap, since each lasts longer.
-	faultInterval = 2400 * time.Millisecond
-	// longestAim is the most that passes between a wave of decisions and the fault.
-	longestAim  = 200 * time.Millisecond
-	longestKill = 3 * time.Second
+	faultInterval = 2200 * time.Millisecond
+	// decisionWait is how long a fault waits for a write to start, and longestAim how far into it it comes.
+	decisionWait = 500 * time.Millisecond
+	longestAim   = 10 * time.Millisecond
+	longestKill  = 3 * time.Second
 	// longestFreeze outlasts the timeouts after which Temporal gives a worker's tasks to another.
 	longestFreeze = 8 * time.Second
 	// takeoverCrowd is how many conversations are under way when a worker is killed alone.
@@ -43,7 +45,7 @@ func TestChaos(t *testing.T) {
 	}
 	began := time.Now()
 	ctx, giveUp := context.WithCancel(t.Context())
-	run := &chaos{cluster: startCluster(newUser(t).with("ASSENT_DEMO=true", "ASSENT_RATE_LIMIT=100000")), ctx: ctx, random: rand.New(rand.NewPCG(*chaosSeed, 0))}
+	run := &chaos{cluster: startCluster(newUser(t).with("ASSENT_DEMO=true", "ASSENT_RATE_LIMIT=100000")), ctx: ctx, taken: make(chan struct{}), random: rand.New(rand.NewPCG(*chaosSeed, 0))}
 	defer run.talking.Wait()
 	defer giveUp()
 	run.visitors = run.newVisitors(*chaosConversations)
@@ -79,6 +81,8 @@ type chaos struct {
 	// cue is closed a moment before the next fault. A write takes milliseconds, so a fault would
 	// seldom meet one unless the visitors saved their decisions for it.
 	cue atomic.Pointer[chan struct{}]
+	// taken receives when a decision has been acknowledged, which is when its write starts.
+	taken chan struct{}
 }
 
 func (c *chaos) awaitCue() {
@@ -88,11 +92,23 @@ func (c *chaos) awaitCue() {
 }
 
 // gatherDecisions holds the visitors' decisions for a while, and then lets them all go.
+// It returns as the first is taken.
 func (c *chaos) gatherDecisions(period time.Duration) {
 	cue := make(chan struct{})
 	c.cue.Store(&cue)
 	time.Sleep(period)
 	close(cue)
+	select {
+	case <-c.taken:
+	case <-time.After(decisionWait):
+	}
+}
+
+func (c *chaos) noteTaken() {
+	select {
+	case c.taken <- struct{}{}:
+	default:
+	}
 }
 
 // admit starts up to n more conversations, spread over that period.
@@ -173,6 +189,7 @@ func (c *chaos) injectFaults(n int) (counts map[string]int) {
 		hurting.Go(func() {
 			f.hurting.Lock()
 			defer f.hurting.Unlock()
+			c.t.Logf("%s %s for %.1f s", time.Now().UTC().Format(time.StampMilli), f.name, lasts.Seconds())
 			f.during(func() { time.Sleep(lasts) })
 		})
 	}
@@ -186,13 +203,15 @@ func (c *chaos) upTo(longest time.Duration) time.Duration {
 
 func (c *chaos) audit() {
 	tally := tally{}
+	slowest := slices.MaxFunc(c.visitors, func(a, b *visitor) int { return cmp.Compare(a.longestWait(), b.longestWait()) })
+	c.t.Logf("the longest wait for an outcome was %.1f s:\n%s", slowest.longestWait().Seconds(), slowest.finalRecord(c.t))
 	effects := c.readEffects()
 	for _, v := range c.visitors {
 		record := v.finalRecord(c.t)
 		record.effects = effects[v.name]
 		delete(effects, v.name)
-		for _, found := range record.audit(tally) {
-			c.t.Errorf("%s: %s\n%s", v.name, found, record)
+		if faults := record.audit(tally); len(faults) > 0 {
+			c.t.Errorf("%s: %s\n%s", v.name, strings.Join(faults, ", "), record)
 		}
 	}
 	for owner, strays := range effects {

@@ -36,7 +36,7 @@ type visitor struct {
 	errand                       server.NewMessage
 	serves                       []string
 	random                       *rand.Rand
-	hesitate                     func()
+	run                          *chaos
 	sawText, finished            atomic.Bool
 }
 
@@ -52,7 +52,7 @@ func (c *chaos) newVisitors(n int) (visitors []*visitor) {
 		name := fmt.Sprint("visitor-", i)
 		visitors = append(visitors, &visitor{
 			name: name, token: issue(name, auth.User), supervisorToken: issue("supervisor-of-"+name, auth.Supervisor),
-			errand: errands[i%len(errands)], hesitate: c.awaitCue,
+			errand: errands[i%len(errands)], run: c,
 			serves: []string{c.serves[0].url(), c.serves[1].url()}, random: rand.New(rand.NewPCG(*chaosSeed, uint64(i+1))),
 		})
 	}
@@ -72,7 +72,7 @@ func (v *visitor) decide(ctx context.Context, proposal schemas.Proposal) {
 	decision := func(verb, token string) *sent {
 		return v.newRequest(token, "/proposals/"+proposal.ID+"/"+verb+"?user="+v.name, "")
 	}
-	v.hesitate()
+	v.run.awaitCue()
 	switch choice := v.random.IntN(10); {
 	case choice == 0:
 		v.ask(ctx, decision("reject", v.token))
@@ -92,7 +92,7 @@ func (v *visitor) decide(ctx context.Context, proposal schemas.Proposal) {
 	} else if v.random.IntN(5) == 0 {
 		v.ask(ctx, decision("reject", v.supervisorToken))
 	} else {
-		v.hesitate()
+		v.run.awaitCue()
 		v.ask(ctx, decision("approve", v.supervisorToken))
 		v.approved = append(v.approved, proposal)
 	}
@@ -117,6 +117,9 @@ func (v *visitor) ask(ctx context.Context, requests ...*sent) {
 		posting.Go(func() {
 			for ; !r.post(ctx, v.serves[turn%len(v.serves)]) && ctx.Err() == nil; turn++ {
 				time.Sleep(resendPause)
+			}
+			if strings.Contains(r.path, "/approve") {
+				v.run.noteTaken()
 			}
 		})
 	}
