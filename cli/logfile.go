@@ -32,12 +32,14 @@ type commandLog struct{ slog.Handler }
 
 // logTo makes w the destination of the default loggers, until restore. A command that has already
 // chosen a destination keeps it.
-func logTo(w io.Writer, level slog.Level) (restore func()) {
+func logTo(w io.Writer, level slog.Level) (restore func()) { return logAs("text", w, level) }
+
+func logAs(format logFormat, w io.Writer, level slog.Level) (restore func()) {
 	logger, output, flags := slog.Default(), log.Writer(), log.Flags()
 	if _, chosen := logger.Handler().(commandLog); chosen {
 		return func() {}
 	}
-	slog.SetDefault(slog.New(commandLog{slog.NewTextHandler(w, &slog.HandlerOptions{Level: level})}))
+	slog.SetDefault(slog.New(commandLog{format.handler(w, level)}))
 	return func() {
 		slog.SetDefault(logger)
 		log.SetOutput(output)

@@ -24,6 +24,7 @@ type serveOptions struct {
 	noWorker  bool
 	rateLimit count
 	oidc      auth.OIDCConfig
+	codec     codecOptions
 }
 
 func (p *program) serveCommand() *cobra.Command {
@@ -35,6 +36,8 @@ func (p *program) serveCommand() *cobra.Command {
 	}, func(ctx context.Context, _ []string) error { return p.serve(ctx, options) })
 	flags := cmd.Flags()
 	options.register(flags, "serve plain HTTP at this `ADDRESS`; port 0 takes a free one")
+	options.codec.register(flags)
+	p.settings.telemetry.register(flags)
 	flags.BoolVar(&options.noWorker, "no-worker", false, noWorkerUsage)
 	flags.Var(&options.rateLimit, "rate-limit", "allow each caller `N` requests a minute")
 	flags.StringVar(&options.oidc.Issuer, "oidc-issuer", "", "also accept the JWTs of the issuer at this `URL`")
@@ -49,6 +52,10 @@ func (p *program) serve(ctx context.Context, options serveOptions) error {
 	if err != nil {
 		return err
 	}
+	codec, err := options.codec.config(&p.settings)
+	if err != nil {
+		return err
+	}
 	listener, err := options.listen(ctx, &p.settings)
 	if err != nil {
 		return err
@@ -59,7 +66,7 @@ func (p *program) serve(ctx context.Context, options serveOptions) error {
 		if err != nil {
 			return err
 		}
-		handler, err := p.site(s, append(auth.Any{tokens}, issuers...), int(options.rateLimit))
+		handler, err := p.site(s, append(auth.Any{tokens}, issuers...), int(options.rateLimit), codec)
 		if err != nil {
 			return err
 		}
@@ -86,8 +93,8 @@ func (p *program) issuers(ctx context.Context, config auth.OIDCConfig) (auth.Any
 }
 
 // site returns the API, with the pages beside it.
-func (p *program) site(s *session, authenticator auth.Authenticator, rateLimit int) (http.Handler, error) {
-	api := server.Config{Client: s.client, Auth: authenticator, Profile: p.settings.givenProfile, RequestsPerMinute: rateLimit}
+func (p *program) site(s *session, authenticator auth.Authenticator, rateLimit int, codec *server.Codec) (http.Handler, error) {
+	api := server.Config{Client: s.client, Auth: authenticator, Profile: p.settings.givenProfile, RequestsPerMinute: rateLimit, Codec: codec}
 	pages := web.Config{Client: s.client, Auth: authenticator, Demo: p.settings.demo}
 	for _, compiled := range s.agents.all {
 		app, err := p.app(compiled.Name)

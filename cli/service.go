@@ -18,7 +18,7 @@ const pingTimeout = 2 * time.Second
 // inService runs a command that lasts until it is told to stop, which is then no failure. Its log
 // also goes to standard error. The worker stops only once run has returned.
 func (p *program) inService(ctx context.Context, withWorker bool, run func(context.Context, *session) error) error {
-	defer logTo(io.MultiWriter(p.stderr, logFile(p.settings.folder().log())), slog.LevelInfo)()
+	defer logAs(p.settings.telemetry.logFormat, io.MultiWriter(p.stderr, logFile(p.settings.folder().log())), slog.LevelInfo)()
 	need := needs{store: true, agents: true, watched: true}
 	if withWorker {
 		need.modelFor = p.apps[0].Name
@@ -69,6 +69,7 @@ func (p *program) workerCommand() *cobra.Command {
 		Short: "Run the agents, with no API and no pages",
 		Args:  cobra.ExactArgs(0),
 	}, func(ctx context.Context, _ []string) error { return p.runWorker(ctx, health) })
+	p.settings.telemetry.register(cmd.Flags())
 	health.register(cmd.Flags(), "answer GET /healthz at this `ADDRESS`")
 	return cmd
 }

@@ -75,6 +75,10 @@ func (p *program) open(ctx context.Context, s *session, need needs) error {
 			return err
 		}
 	}
+	traces, err := s.startTracing(ctx, p.name)
+	if err != nil {
+		return err
+	}
 	if need.agents {
 		if err := p.prepareAgents(ctx, s, need); err != nil {
 			return err
@@ -89,7 +93,7 @@ func (p *program) open(ctx context.Context, s *session, need needs) error {
 		return err
 	}
 	s.onClose(s.client.Close)
-	return nil
+	return p.observe(ctx, s, traces)
 }
 
 func (p *program) requireStore() error {

@@ -35,6 +35,7 @@ type settings struct {
 	location             location
 	keep                 period
 	tuning               tuning
+	telemetry            telemetry
 	skipConfirmation     []string
 
 	// profile is the stored one at the start, under the values that were given.
