@@ -41,6 +41,12 @@ func (e *Entry) ignored(fields []string) {
 	}
 }
 
+func (e *Entry) tags(tags []schemas.Tag) {
+	for _, tag := range tags {
+		e.detail("tag", tag.Name+"="+tag.Value)
+	}
+}
+
 // sender names who is behind an event.
 func sender(e schemas.Event) string {
 	if e.Via != "" {

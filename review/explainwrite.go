@@ -13,6 +13,8 @@ type writeTrace struct {
 	// open is true from the proposal to the outcome.
 	open   bool
 	callID string
+	// reason is why the write ended without a receipt.
+	reason schemas.Error
 	// since is when the wait, attempt or lookup under way began, if that is known.
 	since time.Time
 }
@@ -28,7 +30,7 @@ func (w *writeTrace) resume(state schemas.State) {
 
 // answeredBy reports whether the event hands the write's outcome to the model.
 func (w *writeTrace) answeredBy(e schemas.Event) bool {
-	return e.Result != nil && w.callID != "" && e.Result.CallID == w.callID
+	return e.Result != nil && w.callID != "" && e.Result.CallID == w.callID && (e.Result.Error == nil || *e.Result.Error == w.reason)
 }
 
 // lap gives the entry the time since the write's last one.
@@ -44,6 +46,9 @@ func (t *Tracer) explainWrite(entry *Entry) {
 	switch e := entry.Event; e.Type {
 	case schemas.EventProposed:
 		t.proposed(entry, *e.Proposal)
+	case schemas.EventEscalated:
+		t.approved(entry, *e.Approval)
+		t.escalated(entry)
 	case schemas.EventApproved:
 		t.approved(entry, *e.Approval)
 	case schemas.EventProposalClosed:
@@ -52,6 +57,13 @@ func (t *Tracer) explainWrite(entry *Entry) {
 	case schemas.EventWriteStarted:
 		entry.say("attempt", "", "number %d, operation %s, deadline %s", e.Attempt.Number, e.Attempt.OperationID, t.turn.Clock(e.Attempt.Deadline))
 		t.write.since = e.Time
+	case schemas.EventWriteHeld:
+		entry.say("held", ToneWarning, "%s", reason(e.Notice.Reason))
+		entry.notDone("%s was held back before the provider was asked (%s).", e.Notice.Tool, e.Notice.Reason.Code)
+		entry.Shown, t.write.since = e.Notice.Reason.Message, e.Time
+	case schemas.EventWriteResumed:
+		entry.say("resumed", "", "at %s", t.turn.Clock(e.Time))
+		t.write.lap(entry, true)
 	case schemas.EventWriteReported:
 		t.reported(entry, *e.Report)
 	case schemas.EventReceipt:
@@ -62,7 +74,7 @@ func (t *Tracer) explainWrite(entry *Entry) {
 	case schemas.EventWriteUnknown:
 		entry.say("unknown", ToneFault, "%s", reason(e.Notice.Reason))
 		entry.notDone("%s was not tried again, since it may have happened.", e.Notice.Tool)
-		entry.Shown, t.write.open = e.Notice.Reason.Message, false
+		entry.Shown, t.write.open, t.write.reason = e.Notice.Reason.Message, false, *e.Notice.Reason
 	case schemas.EventWriteResolved:
 		entry.say("resolved", "", "as %s, by %s at %s: %s", e.Resolution.Verdict(), sender(e), t.turn.Clock(e.Time), e.Resolution.Reason)
 		entry.detail("proposal", e.Resolution.ProposalID)
@@ -81,6 +93,8 @@ func (t *Tracer) proposed(entry *Entry, p schemas.Proposal) {
 	entry.detail("version", p.Version)
 	entry.detail("target", p.Target)
 	entry.detail("warning", p.Warning)
+	entry.detail("needs", p.SecondApprover)
+	entry.tags(p.Tags)
 	entry.detail("expires", t.turn.Clock(p.ExpiresAt))
 	if p.Policy == "" {
 		entry.Shown = strings.Join(slices.DeleteFunc([]string{p.Summary, p.Target, p.Warning}, func(line string) bool { return line == "" }), "\n")
@@ -88,18 +102,33 @@ func (t *Tracer) proposed(entry *Entry, p schemas.Proposal) {
 }
 
 func (t *Tracer) approved(entry *Entry, a schemas.Approval) {
-	if a.Policy != "" {
+	by, at := sender(entry.Event), t.turn.Clock(entry.Event.Time)
+	switch {
+	case a.Second != nil:
+		entry.say("approved", ToneDone, "by %s, as %s, at %s", by, a.Second.Role, at)
+		entry.detail("reason", a.Second.Reason)
+		entry.detail("token id", a.Second.TokenID)
+		t.write.lap(entry, true)
+	case a.Policy != "":
 		entry.say("approved", ToneDone, "by the policy %q, without asking", a.Policy)
 		entry.notDone("The user was not asked, under the policy %q.", a.Policy)
-	} else {
-		entry.say("approved", ToneDone, "by %s at %s", sender(entry.Event), t.turn.Clock(entry.Event.Time))
+	default:
+		entry.say("approved", ToneDone, "by %s at %s", by, at)
+		entry.detail("typed", a.Text)
+		entry.detail("token id", a.TokenID)
 		t.write.lap(entry, true)
 	}
-	entry.detail("typed", a.Text)
-	entry.detail("token id", a.TokenID)
 	entry.detail("binds", a.Fingerprint)
 	if a.AfterReset {
 		entry.detail("replayed", "A run that a reset discarded may already have executed this.")
+	}
+}
+
+// escalated adds to the first of two approvals that it is not enough.
+func (t *Tracer) escalated(entry *Entry) {
+	entry.Label, entry.Text, t.write.open = "escalated", "approved "+entry.Text, true
+	if proposal := entry.Event.Proposal; proposal != nil {
+		entry.Text += "; waits for a " + proposal.SecondApprover
 	}
 }
 
@@ -108,7 +137,7 @@ func (t *Tracer) abandoned(entry *Entry, notice schemas.Notice) {
 	entry.say("not done", ToneWarning, "%s", reason(notice.Reason))
 	entry.detail("by", sender(entry.Event))
 	entry.notDone("The proposed %s was not done (%s).", notice.Tool, notice.Reason.Code)
-	entry.Shown, t.write.open = notice.Reason.Message, false
+	entry.Shown, t.write.open, t.write.reason = notice.Reason.Message, false, *notice.Reason
 }
 
 func (t *Tracer) reported(entry *Entry, r schemas.Report) {

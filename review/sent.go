@@ -36,6 +36,8 @@ func SentAt(before schemas.Snapshot, e schemas.Event) (Sent, error) {
 	switch {
 	case e.Answer != nil:
 		sent.Purpose, sent.Request = PurposeAnswer, agent.NewRequest(before.Transcript)
+	case e.Compaction != nil && summarised(*e.Compaction):
+		sent.Purpose, sent.Request = PurposeSummary, agent.ExcerptOf(*e.Compaction).Request(before.Transcript)
 	case e.Type == schemas.EventFellBack || e.End != nil && e.End.Error != nil && e.End.Error.Code == schemas.CodeModelFailed:
 		sent.Purpose, sent.Request = PurposeFailed, agent.NewRequest(before.Transcript)
 	default:

@@ -84,7 +84,7 @@ type Entry struct {
 	// Span is the time taken by what the event reports: a model call, a read, an attempt, a lookup
 	// or a wait. It is empty, at the event's time, for anything else.
 	Span Span
-	// Wait means that Span was spent waiting for a person.
+	// Wait means that Span was spent waiting for a person, or for a pause to end.
 	Wait bool
 	// Model is the model in force, if this is a model call and the settings are known. [SentAt]
 	// gives its request.

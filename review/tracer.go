@@ -30,8 +30,8 @@ type Tracer struct {
 	settings schemas.Settings
 	// described is what the last change of settings showed.
 	described schemas.Settings
-	write writeTrace
-	turn  Turn
+	write     writeTrace
+	turn      Turn
 }
 
 // NewTracer returns a tracer for the events after a snapshot, which may be zero.
@@ -110,7 +110,7 @@ func (t *Tracer) kindOf(e schemas.Event) StepKind {
 		return StepEnd
 	case e.Answer != nil || e.Compaction != nil || e.Type == schemas.EventFellBack:
 		return StepModel
-	case t.write.open || t.write.answeredBy(e) || e.Proposal != nil || e.Approval != nil || e.Attempt != nil || e.Report != nil || e.Receipt != nil || e.Notice != nil:
+	case t.write.open || t.write.answeredBy(e) || e.Proposal != nil || e.Approval != nil || e.Attempt != nil || e.Report != nil || e.Receipt != nil || e.Notice != nil || e.Type == schemas.EventWriteResumed:
 		return StepWrite
 	case e.Result != nil:
 		return StepCalls
@@ -134,9 +134,9 @@ func complete(e schemas.Event) bool {
 		return e.Result != nil
 	case schemas.EventProposed:
 		return e.Proposal != nil
-	case schemas.EventApproved:
+	case schemas.EventEscalated, schemas.EventApproved:
 		return e.Approval != nil
-	case schemas.EventProposalClosed, schemas.EventWriteRefused, schemas.EventWriteUnknown:
+	case schemas.EventProposalClosed, schemas.EventWriteHeld, schemas.EventWriteRefused, schemas.EventWriteUnknown:
 		return e.Notice != nil && e.Notice.Reason != nil
 	case schemas.EventWriteStarted:
 		return e.Attempt != nil

@@ -1,4 +1,4 @@
-// Package keys derives the keys that encrypt history, and sign confirmations and API tokens.
+// Package keys derives the keys that encrypt history, and sign confirmations, API tokens and exports.
 package keys
 
 import (
@@ -22,8 +22,8 @@ var ErrUnknown = errors.New("key is missing")
 // Key is what one secret yields. Each use has a key of its own.
 type Key struct {
 	// ID is public: eight hex digits.
-	ID                                   string
-	Payload, Confirmation, Access, Index []byte
+	ID                                           string
+	Payload, Confirmation, Access, Index, Export []byte
 }
 
 // HashTag returns what Temporal's index holds for a business key: ten hex digits. Letter case and
@@ -59,7 +59,7 @@ func Parse(secrets []string) (Ring, error) {
 		ring[i] = Key{
 			ID:      hex.EncodeToString(derive(secret, "id")[:4]),
 			Payload: derive(secret, "payload"), Confirmation: derive(secret, "confirmation"), Access: derive(secret, "access"),
-			Index: derive(secret, "index"),
+			Index: derive(secret, "index"), Export: derive(secret, "export"),
 		}
 	}
 	return ring, nil
