@@ -43,9 +43,21 @@ func (c *chaos) readEffects() map[string][]effect {
 	return effects
 }
 
-func (c *chaos) readShop(found func(string, effect)) {
-	db, err := sql.Open("sqlite", "file:"+c.path(".assent/demo/shop/shop.db")+"?mode=ro")
+func (c *chaos) openShop() *sql.DB {
+	db, err := sql.Open("sqlite", "file:"+c.path(".assent/demo/shop/shop.db")+"?mode=rw")
 	must(c.t, err)
+	return db
+}
+
+// stallShop takes the shop's write lock, unless it has no file yet or a worker holds the lock.
+func (c *chaos) stallShop() (release func()) {
+	db := c.openShop()
+	_, _ = db.ExecContext(c.t.Context(), "BEGIN IMMEDIATE")
+	return func() { must(c.t, db.Close()) }
+}
+
+func (c *chaos) readShop(found func(string, effect)) {
+	db := c.openShop()
 	defer db.Close()
 	rows, err := db.QueryContext(c.t.Context(), "SELECT tenant, id, order_id, amount_cents FROM shop_operations")
 	must(c.t, err)

@@ -24,11 +24,11 @@ var (
 
 const (
 	// faultInterval is the mean time between faults. They overlap, since each lasts longer.
-	faultInterval = 2200 * time.Millisecond
-	// decisionWait is how long a fault waits for a write to start, and longestAim how far into it it comes.
-	decisionWait = 500 * time.Millisecond
-	longestAim   = 10 * time.Millisecond
-	longestKill  = 3 * time.Second
+	faultInterval = 2400 * time.Millisecond
+	// shopStall is how long writes pile up before a fault, which comes within longestAim of its end.
+	shopStall   = 500 * time.Millisecond
+	longestAim  = 100 * time.Millisecond
+	longestKill = 3 * time.Second
 	// longestFreeze outlasts the timeouts after which Temporal gives a worker's tasks to another.
 	longestFreeze = 8 * time.Second
 	// takeoverCrowd is how many conversations are under way when a worker is killed alone.
@@ -45,7 +45,7 @@ func TestChaos(t *testing.T) {
 	}
 	began := time.Now()
 	ctx, giveUp := context.WithCancel(t.Context())
-	run := &chaos{cluster: startCluster(newUser(t).with("ASSENT_DEMO=true", "ASSENT_RATE_LIMIT=100000")), ctx: ctx, taken: make(chan struct{}), random: rand.New(rand.NewPCG(*chaosSeed, 0))}
+	run := &chaos{cluster: startCluster(newUser(t).with("ASSENT_DEMO=true", "ASSENT_RATE_LIMIT=100000")), ctx: ctx, random: rand.New(rand.NewPCG(*chaosSeed, 0))}
 	defer run.talking.Wait()
 	defer giveUp()
 	run.visitors = run.newVisitors(*chaosConversations)
@@ -81,8 +81,6 @@ type chaos struct {
 	// cue is closed a moment before the next fault. A write takes milliseconds, so a fault would
 	// seldom meet one unless the visitors saved their decisions for it.
 	cue atomic.Pointer[chan struct{}]
-	// taken receives when a decision has been acknowledged, which is when its write starts.
-	taken chan struct{}
 }
 
 func (c *chaos) awaitCue() {
@@ -91,24 +89,15 @@ func (c *chaos) awaitCue() {
 	}
 }
 
-// gatherDecisions holds the visitors' decisions for a while, and then lets them all go.
-// It returns as the first is taken.
+// gatherDecisions holds the visitors' decisions for a while, and then lets them all go at a shop
+// that is stalled. It returns as the shop starts on them.
 func (c *chaos) gatherDecisions(period time.Duration) {
 	cue := make(chan struct{})
 	c.cue.Store(&cue)
-	time.Sleep(period)
+	time.Sleep(period - shopStall)
+	defer c.stallShop()()
 	close(cue)
-	select {
-	case <-c.taken:
-	case <-time.After(decisionWait):
-	}
-}
-
-func (c *chaos) noteTaken() {
-	select {
-	case c.taken <- struct{}{}:
-	default:
-	}
+	time.Sleep(shopStall)
 }
 
 // admit starts up to n more conversations, spread over that period.

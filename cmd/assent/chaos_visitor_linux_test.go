@@ -118,9 +118,6 @@ func (v *visitor) ask(ctx context.Context, requests ...*sent) {
 			for ; !r.post(ctx, v.serves[turn%len(v.serves)]) && ctx.Err() == nil; turn++ {
 				time.Sleep(resendPause)
 			}
-			if strings.Contains(r.path, "/approve") {
-				v.run.noteTaken()
-			}
 		})
 	}
 	posting.Wait()
