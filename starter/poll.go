@@ -119,7 +119,7 @@ func (f *feed) awaitSilence(ctx context.Context) bool {
 		default:
 			due = since.Add(untilFirstNotice)
 		}
-		if time.Now().After(due) {
+		if !time.Now().Before(due) {
 			return true
 		}
 		sleep(ctx, time.Until(due), now.changed)
