@@ -3,4 +3,4 @@ package main
 
 import "github.com/assent/assent/cli"
 
-func main() { cli.Main(plannerApp(), orderbotApp()) }
+func main() { cli.Main(plannerApp(), orderbotApp(), conciergeApp()) }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -67,10 +68,7 @@ func (s *orderbotSetup) build(_ context.Context, env cli.Env) (built agent.Agent
 func (s *orderbotSetup) hasSamples(env cli.Env) bool { return env.Demo != nil && s.address == "" }
 
 func (s *orderbotSetup) labelFolder(env cli.Env) (orderbot.LabelFolder, error) {
-	labels := orderbot.LabelFolder{Dir: string(s.labels), URL: s.labelURL}
-	if labels.Dir == "" {
-		labels.Dir = filepath.Join(env.DataDir, "shop", "labels")
-	}
+	labels := orderbot.LabelFolder{Dir: cmp.Or(string(s.labels), filepath.Join(env.DataDir, "shop", "labels")), URL: s.labelURL}
 	link, err := url.Parse(labels.URL)
 	if labels.URL != "" && (err != nil || link.Scheme != "https" && link.Scheme != "http" || link.Host == "" || strings.ContainsAny(labels.URL, "@?# ")) {
 		return labels, env.Invalid(errors.New("give an http or https address with no password or query, such as https://shop.example/labels"), "label-url")
@@ -78,15 +76,12 @@ func (s *orderbotSetup) labelFolder(env cli.Env) (orderbot.LabelFolder, error) {
 	return labels, nil
 }
 
-func (s *orderbotSetup) open(env cli.Env) (store *sqlshop.Shop, err error) {
-	switch address := string(s.address); {
-	case address == "":
-		store, err = sqlshop.SQLite(filepath.Join(env.DataDir, "shop", "shop.db"))
-	case s.address.IsPath(address):
-		store, err = sqlshop.SQLite(address)
-	default:
-		store, err = sqlshop.Postgres(address)
+func (s *orderbotSetup) open(env cli.Env) (*sqlshop.Shop, error) {
+	address := string(s.address)
+	if s.address.IsPath(address) {
+		return sqlshop.SQLite(cmp.Or(address, filepath.Join(env.DataDir, "shop", "shop.db"))), nil
 	}
+	store, err := sqlshop.Postgres(address)
 	if err != nil {
 		return nil, env.Invalid(err, "shop")
 	}

@@ -47,8 +47,13 @@ type forecastError struct {
 	Reason string `json:"reason"`
 }
 
-// ServeHTTP answers as Open-Meteo's forecast endpoint does, for rain and in GMT.
+// ServeHTTP answers as Open-Meteo's forecast endpoint does, for hourly rain in GMT, or for
+// current conditions.
 func (w weather) ServeHTTP(response http.ResponseWriter, request *http.Request) {
+	if request.URL.Query().Has("current") {
+		w.serveConditions(response, request.URL.Query())
+		return
+	}
 	now := w.now()
 	query, err := parseForecastQuery(request.URL.Query(), dateOf(now.UTC()))
 	if err != nil {
@@ -82,15 +87,12 @@ func (w weather) forecast(query forecastQuery, now time.Time) forecastBody {
 }
 
 func parseForecastQuery(values url.Values, today time.Time) (query forecastQuery, err error) {
-	var latitudeErr, longitudeErr error
-	query.latitude, latitudeErr = strconv.ParseFloat(values.Get("latitude"), 64)
-	query.longitude, longitudeErr = strconv.ParseFloat(values.Get("longitude"), 64)
+	query.latitude, query.longitude, err = parsePlace(values)
 	query.variables = slices.Compact(slices.Sorted(strings.SplitSeq(values.Get("hourly"), ",")))
 	query.unixTime = values.Get("timeformat") == "unixtime"
-	onEarth := math.Abs(query.latitude) <= 90 && math.Abs(query.longitude) <= 180
 	switch {
-	case latitudeErr != nil || longitudeErr != nil || !onEarth:
-		return query, errors.New("give a latitude from -90 to 90 and a longitude from -180 to 180")
+	case err != nil:
+		return query, err
 	case slices.ContainsFunc(query.variables, func(v string) bool { return v != chanceVariable && v != amountVariable }):
 		return query, fmt.Errorf("the stand-in has only hourly=%s,%s", amountVariable, chanceVariable)
 	case !slices.Contains([]string{"", "GMT", "UTC"}, values.Get("timezone")):
@@ -98,6 +100,15 @@ func parseForecastQuery(values url.Values, today time.Time) (query forecastQuery
 	}
 	query.firstDate, query.lastDate, err = parseDates(values, today)
 	return query, err
+}
+
+func parsePlace(values url.Values) (latitude, longitude float64, err error) {
+	latitude, latitudeErr := strconv.ParseFloat(values.Get("latitude"), 64)
+	longitude, longitudeErr := strconv.ParseFloat(values.Get("longitude"), 64)
+	if onEarth := math.Abs(latitude) <= 90 && math.Abs(longitude) <= 180; latitudeErr != nil || longitudeErr != nil || !onEarth {
+		err = errors.New("give a latitude from -90 to 90 and a longitude from -180 to 180")
+	}
+	return latitude, longitude, err
 }
 
 func parseDates(values url.Values, today time.Time) (first, last time.Time, err error) {

@@ -9,6 +9,7 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 
 	"github.com/assent/assent/agent"
+	"github.com/assent/assent/internal/demo/conciergescript"
 	"github.com/assent/assent/internal/demo/orderscript"
 	"github.com/assent/assent/internal/demo/plannerscript"
 	"github.com/assent/assent/internal/demo/script"
@@ -18,7 +19,7 @@ import (
 const maxRequestBytes = 8 << 20
 
 // scripts holds one script for each agent that the stand-in can play.
-var scripts = []script.Script{plannerscript.Script(), orderscript.Script()}
+var scripts = []script.Script{plannerscript.Script(), orderscript.Script(), conciergescript.Script()}
 
 // model serves streaming Chat Completions. It keeps nothing between requests.
 type model struct {

@@ -1,7 +1,8 @@
 // Package demo holds the stand-ins that let assent run with no account anywhere: a scripted
-// model, an invented forecast, a geocoder that knows a few towns, and a sample calendar.
+// model, an invented forecast, a geocoder that knows a few towns, and a sample calendar, shop
+// and list of providers.
 //
-// All but the calendar are served over HTTP on 127.0.0.1, in the real services' formats,
+// All but the samples are served over HTTP on 127.0.0.1, in the real services' formats,
 // so the real clients run against them.
 package demo
 

@@ -29,7 +29,7 @@ func Postgres(url string) (*Shop, error) {
 	db.SetMaxIdleConns(connections)
 	return newShop(backend{
 		name:  fmt.Sprintf("PostgreSQL at %s:%d/%s", config.Host, config.Port, config.Database),
-		reads: db, writes: db, create: func() error { return nil },
+		reads: db, writes: db,
 		// A worker that freezes in a transaction must not keep its locks for ever.
 		begin:       `SET LOCAL idle_in_transaction_session_timeout = '30s'`,
 		lockSchema:  `SELECT pg_advisory_xact_lock(hashtext('shop_format'))`,

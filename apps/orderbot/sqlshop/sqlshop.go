@@ -39,8 +39,6 @@ var _ shop.Shop = (*Shop)(nil)
 type backend struct {
 	name          string
 	reads, writes *sql.DB
-	// create makes whatever must exist before a connection can.
-	create func() error
 	// begin is the first statement of every transaction.
 	begin string
 	// lockSchema and lockCommits are statements that hold off, until the transaction ends, other
@@ -85,9 +83,6 @@ func (s *Shop) prepare(ctx context.Context) error {
 }
 
 func (s *Shop) createTables(ctx context.Context) error {
-	if err := s.create(); err != nil {
-		return err
-	}
 	const readFormat = `SELECT format FROM shop_format`
 	var found int
 	if s.reads.QueryRowContext(ctx, readFormat).Scan(&found) == nil && found == format {
