@@ -5,12 +5,13 @@ import (
 	"context"
 	_ "embed"
 	"errors"
-	"fmt"
 	"html/template"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/assent/assent/agent"
 	"github.com/assent/assent/apps/orderbot/shop"
 	"github.com/assent/assent/schemas"
 )
@@ -60,7 +61,8 @@ func (b bot) storeLabel(ctx context.Context, c *claim, operationID string) (stri
 	// A label shows an address, so knowing the return's id must not be enough to find it.
 	location, err := b.Labels.Store(ctx, c.ID+"-"+schemas.Digest("label", operationID)[:20]+".html", page.Bytes())
 	if err != nil {
-		return "", fmt.Errorf("store the return label: %w", err)
+		slog.ErrorContext(ctx, "could not store a return label", "error", err)
+		return "", agent.Refuse(schemas.CodeToolFailed, "The return label could not be made, so the return was not opened. Try again later.")
 	}
 	return location, nil
 }

@@ -164,9 +164,8 @@ func TestTheLabelIsAFileAndComesFirst(t *testing.T) {
 		t.Fatal(err)
 	}
 	proposal := must(d.proposeReturn("ORD-100", "mug", 1, shop.OriginalPayment))
-	if _, err := proposal.execute(); err == nil || d.operations() != 0 {
-		t.Fatalf("with no room for a label: %v, and %d operations", err, d.operations())
-	}
+	refused(t, second(proposal.execute()), schemas.CodeToolFailed, "label")
+	equal(t, "operations with no room for a label", d.operations(), "0")
 	equal(t, "making room", os.Remove(d.labels), "<nil>")
 	made := must(proposal.execute()).Return
 	page := string(must(os.ReadFile(made.Label)))

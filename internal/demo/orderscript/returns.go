@@ -23,7 +23,8 @@ type mention struct {
 var (
 	everything = regexp.MustCompile(`\b(everything|all (of )?(the |my )?items|(whole|entire) order|return (my |the )?order)\b`)
 	numbers    = []string{"one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"}
-	linking    = []string{"the", "of", "my", "for", "and", "with", "a"}
+	ofThe      = []string{"of", "the", "my"}
+	linking    = append([]string{"for", "and", "with", "a"}, ofThe...)
 )
 
 // alike matches a word in the singular or the plural.
@@ -117,7 +118,7 @@ func (c *conversation) quantityOf(item mention, whole bool) int {
 		if found := bareCount.FindStringSubmatch(strings.Join(message, " ")); found != nil {
 			return countIn(found[1], left)
 		}
-		words := slices.DeleteFunc(slices.Clone(message), func(word string) bool { return slices.Contains(linking, word) })
+		words := slices.DeleteFunc(slices.Clone(message), func(word string) bool { return slices.Contains(ofThe, word) })
 		name := slices.IndexFunc(words, func(word string) bool { return slices.ContainsFunc(item.by, alike(word)) })
 		if name > 0 && countIn(words[name-1], left) > 0 {
 			return countIn(words[name-1], left)
@@ -130,7 +131,7 @@ func (c *conversation) quantityOf(item mention, whole bool) int {
 }
 
 func countIn(word string, all int) int {
-	if count, err := strconv.Atoi(word); err == nil {
+	if count, err := strconv.Atoi(word); err == nil && len(word) <= 4 { // A longer number is a SKU.
 		return count
 	} else if word == "all" || word == "both" {
 		return all
