@@ -1,15 +1,19 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/assent/assent/schemas"
 )
 
 // deriveSchema returns the JSON Schema of an argument struct, and the source of each trusted
@@ -38,8 +42,13 @@ func deriveSchema(t reflect.Type) (json.RawMessage, map[string]string, error) {
 		return nil, trusted, err
 	}
 	encoded, err := json.Marshal(schema)
+	// The library leaves out an empty list of required properties, which reads as an oversight.
+	encoded = bytes.ReplaceAll(encoded, []byte(`"required":["`+noneRequired+`"]`), []byte(`"required":[]`))
 	return encoded, trusted, err
 }
+
+// noneRequired stands in for an empty list. No json tag can give a field this name.
+const noneRequired = ","
 
 func jsonName(field reflect.StructField) string {
 	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
@@ -87,12 +96,21 @@ func refineFields(schema *jsonschema.Schema, t reflect.Type, top bool) error {
 			schema.Required = slices.DeleteFunc(schema.Required, func(name string) bool { return name == jsonName(field) })
 		}
 	}
+	if len(schema.Required) == 0 && len(schema.Properties) > 0 {
+		schema.Required = []string{noneRequired}
+	}
 	return nil
 }
 
 func constrain(property *jsonschema.Schema, tag reflect.StructTag) error {
-	// On a list, the constraints on a value apply to its items.
-	value := cmp.Or(property.Items, property)
+	// On a list, the constraints on a value apply to its innermost items.
+	value := property
+	for value.Items != nil {
+		value = value.Items
+	}
+	if err := checkTags(property, value, tag); err != nil {
+		return err
+	}
 	value.Pattern = cmp.Or(tag.Get("pattern"), value.Pattern)
 	value.Format = cmp.Or(tag.Get("format"), value.Format)
 	keywords := []struct {
@@ -116,12 +134,37 @@ func constrain(property *jsonschema.Schema, tag reflect.StructTag) error {
 			return fmt.Errorf("the tag %s:%q does not fit the field's type", keyword.name, tag.Get(keyword.name))
 		}
 	}
+	if _, err := property.CloneSchemas().Resolve(&jsonschema.ResolveOptions{ValidateDefaults: true}); err != nil {
+		return fmt.Errorf("its tags do not fit together: %w", err)
+	}
 	return nil
+}
+
+// checkTags refuses a constraint that the validator would pass over.
+func checkTags(property, value *jsonschema.Schema, tag reflect.StructTag) error {
+	number, text, list := hasType(value, "integer") || hasType(value, "number"), hasType(value, "string"), hasType(property, "array")
+	applies := map[string]bool{
+		"minimum": number, "maximum": number, "minItems": list, "maxItems": list,
+		"minLength": text, "maxLength": text, "pattern": text, "format": text,
+	}
+	for _, name := range slices.Sorted(maps.Keys(applies)) {
+		if tag.Get(name) != "" && !applies[name] {
+			return fmt.Errorf("the tag %s does nothing on a field of this type: remove it, or change the type", name)
+		}
+	}
+	if format := tag.Get("format"); format != "" && !slices.Contains(schemas.Formats(), format) {
+		return fmt.Errorf("the format %q is not enforced: use a pattern, or one of %s", format, strings.Join(schemas.Formats(), ", "))
+	}
+	return nil
+}
+
+func hasType(schema *jsonschema.Schema, name string) bool {
+	return schema.Type == name || slices.Contains(schema.Types, name)
 }
 
 // literal returns a tag's text as JSON of the schema's type.
 func literal(schema *jsonschema.Schema, text string) string {
-	if schema.Type != "string" && !slices.Contains(schema.Types, "string") {
+	if !hasType(schema, "string") {
 		return text
 	}
 	quoted, _ := json.Marshal(text) // A string always marshals.

@@ -16,6 +16,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/assent/assent/providers/mcptool"
 )
 
 // Exit codes, beside 0.
@@ -30,7 +32,8 @@ var (
 	errInterrupted = errors.New("interrupted")
 )
 
-// Main runs the process's command line and exits. The first app is the default.
+// Main runs the process's command line and exits. The first app is the default, unless
+// the settings file declares agents.
 func Main(apps ...App) {
 	ctx, p := newProgram(context.Background(), os.Stdin, os.Stdout, os.Stderr, apps)
 	signals := make(chan os.Signal, 1)
@@ -57,6 +60,8 @@ type program struct {
 	root           *cobra.Command
 	settings       settings
 	interrupts     *interrupts
+	// mcpServers are those that the settings file's agents have started.
+	mcpServers []*mcptool.Server
 }
 
 func newProgram(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer, apps []App) (context.Context, *program) {
@@ -69,6 +74,7 @@ func newProgram(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer, 
 
 func (p *program) run(ctx context.Context, args []string) int {
 	defer p.interrupts.stop(nil)
+	defer p.closeMCPServers()
 	err := p.execute(ctx, args)
 	switch {
 	case err == nil:
@@ -99,7 +105,7 @@ func (p *program) execute(ctx context.Context, args []string) error {
 			app.Flags(p.root.PersistentFlags())
 		}
 	}
-	p.root.AddCommand(p.chatCommand(), p.callCommand(), p.cobraCommand(p.profileCommand()))
+	p.root.AddCommand(p.chatCommand(), p.callCommand(), p.lintCommand(), p.trustCommand(), p.cobraCommand(p.profileCommand()))
 	p.root.AddCommand(p.operateCommands()...)
 	p.root.AddCommand(p.reviewCommands()...)
 	p.root.AddCommand(p.storeCommands()...)
@@ -115,15 +121,12 @@ func (p *program) execute(ctx context.Context, args []string) error {
 
 // command completes a command's description with what it does once the settings are resolved.
 func (p *program) command(cmd *cobra.Command, run func(ctx context.Context, args []string) error) *cobra.Command {
-	checkArgs := cmd.Args
-	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		if err := checkArgs(cmd, args); err != nil {
-			return fmt.Errorf("%w\nUsage: %s", err, cmd.UseLine())
-		}
-		return nil
-	}
+	cmd.Args = withUsage(cmd.Args)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := p.settings.resolve(cmd); err != nil {
+			return err
+		}
+		if err := p.declareAgents(cmd); err != nil {
 			return err
 		}
 		if err := p.settings.loadProfile(cmd.Context()); err != nil {
@@ -132,6 +135,15 @@ func (p *program) command(cmd *cobra.Command, run func(ctx context.Context, args
 		return run(cmd.Context(), args)
 	}
 	return cmd
+}
+
+func withUsage(checkArgs cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := checkArgs(cmd, args); err != nil {
+			return fmt.Errorf("%w\nUsage: %s", err, cmd.UseLine())
+		}
+		return nil
+	}
 }
 
 func usageError(cmd *cobra.Command, err error) error {

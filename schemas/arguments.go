@@ -31,6 +31,7 @@ type object = map[string]any
 type Parameters struct {
 	advertised json.RawMessage
 	schema     *jsonschema.Schema
+	names      []string
 	trusted    []trustedField
 	kind       ToolKind
 }
@@ -56,7 +57,7 @@ func NewParameters(kind ToolKind, schema json.RawMessage, trusted map[string]str
 		properties = object{}
 		root["properties"] = properties
 	}
-	p := &Parameters{kind: kind}
+	p := &Parameters{kind: kind, names: slices.Sorted(maps.Keys(properties))}
 	for _, name := range slices.Sorted(maps.Keys(trusted)) {
 		if err := p.hide(root, properties, name, trusted[name]); err != nil {
 			return nil, err
@@ -97,6 +98,14 @@ func (p *Parameters) hide(root, properties object, name, source string) error {
 	return nil
 }
 
+// Formats lists the values of "format" that are enforced.
+func Formats() []string {
+	return []string{
+		"date", "time", "date-time", "duration", "period", "email", "hostname", "ipv4", "ipv6", "uri", "uri-reference", "uri-template",
+		"iri", "iri-reference", "uuid", "regex", "semver", "json-pointer", "relative-json-pointer",
+	}
+}
+
 func compile(root object) (*jsonschema.Schema, error) {
 	const location = "assent:///arguments"
 	compiler := jsonschema.NewCompiler()
@@ -117,6 +126,9 @@ func (p *Parameters) Advertised() json.RawMessage { return p.advertised }
 
 // Digest changes whenever the schema or its trusted fields do.
 func (p *Parameters) Digest() string { return Digest(string(p.advertised), fmt.Sprint(p.trusted))[:8] }
+
+// Names lists, in order, the top-level arguments that the tool receives, trusted ones too.
+func (p *Parameters) Names() []string { return slices.Clone(p.names) }
 
 // Bound is a call's arguments, ready for the tool.
 type Bound struct {
@@ -141,7 +153,9 @@ func (p *Parameters) Bind(arguments string, user User) (Bound, *Error) {
 	if !numbersInRange(values) {
 		return bound, Errorf(CodeInvalidArguments, "The arguments hold a number that is too large or too small to be meant.")
 	}
-	applyDefaults(p.schema, values)
+	if err := complete(p.schema, values); err != nil {
+		return bound, Errorf(CodeInvalidArguments, "The arguments do not fit the tool's schema: %v.", err)
+	}
 	if err := p.schema.Validate(values); err != nil {
 		return bound, Errorf(CodeInvalidArguments, "The arguments do not fit the tool's schema: %s.", violations(err))
 	}
@@ -239,38 +253,6 @@ func numbersInRange(value any) bool {
 		return numbersInRange(slices.Collect(maps.Values(value)))
 	}
 	return true
-}
-
-// applyDefaults fills in absent optional properties. Models write null for "not given", so null
-// counts as absent wherever the schema does not allow it.
-func applyDefaults(schema *jsonschema.Schema, value any) {
-	if schema == nil {
-		return
-	}
-	switch value := value.(type) {
-	case []any:
-		for _, item := range value {
-			applyDefaults(resolved(schema).Items2020, item)
-		}
-	case object:
-		for name, property := range resolved(schema).Properties {
-			if given, ok := value[name]; ok && (given != nil || property.Validate(nil) == nil) {
-				applyDefaults(property, given)
-				continue
-			}
-			delete(value, name)
-			if property.Default != nil && property.Validate(*property.Default) == nil {
-				value[name] = *property.Default
-			}
-		}
-	}
-}
-
-func resolved(schema *jsonschema.Schema) *jsonschema.Schema {
-	if schema.Ref != nil {
-		return schema.Ref
-	}
-	return schema
 }
 
 // violations lists each innermost cause with its place in the arguments.
