@@ -1,5 +1,6 @@
-// Package assenttest helps to test agents: a scripted [Model], faults to inject into a write,
-// and [CheckWrite], which tells whether a write is safe to retry.
+// Package assenttest helps to test agents: a [Runtime] that holds whole conversations with no
+// server, a scripted [Model], faults to inject into a write, and [CheckWrite], which tells whether
+// a write is safe to retry.
 package assenttest
 
 import (
