@@ -17,7 +17,7 @@ import (
 // Started inside [testing/synctest.Test], it runs on the virtual clock, and time.Sleep(24*time.Hour)
 // returns at once. Tools must then be in memory too: an open connection stops that clock.
 //
-// Listing and deleting conversations need a real server, and give an error.
+// Listing conversations needs a real server, and gives an error.
 type Runtime struct {
 	*starter.Client
 	server *inmemory.Server

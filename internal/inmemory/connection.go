@@ -12,7 +12,6 @@ import (
 	service "go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 )
@@ -77,8 +76,6 @@ func (c *Connection) serve(ctx context.Context, method string, request any) (pro
 	switch request := request.(type) {
 	case *service.GetSystemInfoRequest:
 		return &service.GetSystemInfoResponse{Capabilities: &service.GetSystemInfoResponse_Capabilities{SdkMetadata: true, EncodedFailureAttributes: true}}, nil
-	case *grpc_health_v1.HealthCheckRequest:
-		return &grpc_health_v1.HealthCheckResponse{Status: grpc_health_v1.HealthCheckResponse_SERVING}, nil
 	case *service.DescribeNamespaceRequest:
 		return &service.DescribeNamespaceResponse{
 			NamespaceInfo: &namespacepb.NamespaceInfo{Name: request.GetNamespace(), State: enums.NAMESPACE_STATE_REGISTERED},
@@ -99,6 +96,8 @@ func (c *Connection) serve(ctx context.Context, method string, request any) (pro
 		return s.list(request.GetQuery())
 	case *service.TerminateWorkflowExecutionRequest:
 		return nil, s.terminate(request)
+	case *service.DeleteWorkflowExecutionRequest:
+		return nil, s.delete(request.GetWorkflowExecution())
 	case *service.ResetWorkflowExecutionRequest:
 		return s.reset(request)
 	case *service.RespondWorkflowTaskCompletedRequest:

@@ -38,7 +38,7 @@ func (s *Server) list(query string) (proto.Message, error) {
 		if err != nil {
 			return nil, err
 		}
-		if matches {
+		if matches && !r.deleted {
 			found = append(found, r)
 		}
 	}
@@ -75,4 +75,19 @@ func (s *Server) terminate(request *service.TerminateWorkflowExecutionRequest) e
 		r.close(&historypb.WorkflowExecutionTerminatedEventAttributes{Reason: request.GetReason()})
 	}
 	return err
+}
+
+// delete only hides the run, since a worker may still have it in its cache.
+func (s *Server) delete(execution *commonpb.WorkflowExecution) error {
+	r, err := s.find(execution)
+	if err != nil {
+		return err
+	}
+	if r.deleted = true; !r.closed {
+		r.close(&historypb.WorkflowExecutionTerminatedEventAttributes{})
+	}
+	if s.current[r.workflow] == r {
+		delete(s.current, r.workflow)
+	}
+	return nil
 }

@@ -30,9 +30,9 @@ type run struct {
 	started *started
 	events  []*event
 	// buffered holds the events that came while a worker had the workflow task.
-	buffered []*event
-	closed   bool
-	task     workflowTask
+	buffered        []*event
+	closed, deleted bool
+	task            workflowTask
 	// cachedBy is the worker that has the run in its cache, if any.
 	cachedBy   *Connection
 	evicting   bool
@@ -115,7 +115,7 @@ func (s *Server) find(execution *commonpb.WorkflowExecution) (*run, error) {
 	if id := execution.GetRunId(); id != "" {
 		r = s.runs[id]
 	}
-	if r == nil {
+	if r == nil || r.deleted {
 		return nil, serviceerror.NewNotFound("workflow not found")
 	}
 	return r, nil
@@ -136,14 +136,14 @@ func (s *Server) history(ctx context.Context, request *service.GetWorkflowExecut
 		execution = &commonpb.WorkflowExecution{RunId: id}
 		known, _ = strconv.Atoi(count) // The token is this function's own.
 	}
-	r, err := s.find(execution)
-	if err != nil {
-		return nil, err
-	}
-	if s.closing {
+	if r := s.runs[execution.GetRunId()]; r != nil && r.evicting {
 		r.cachedBy = nil // See takeEviction.
 		s.announce()
 		return nil, serviceerror.NewNotFound("the server has closed")
+	}
+	r, err := s.find(execution)
+	if err != nil {
+		return nil, err
 	}
 	for request.GetWaitNewEvent() && known == len(r.events) {
 		if !s.wait(ctx.Done()) {

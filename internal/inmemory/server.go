@@ -3,7 +3,7 @@
 //
 // It has histories, signals, timers, activities with retries and timeouts, child workflows,
 // continue-as-new and resets. It has one namespace and one queue of activities, and no search
-// attributes, deletion, queries, updates or size limits.
+// attributes, queries, updates or size limits.
 package inmemory
 
 import (

@@ -64,7 +64,7 @@ func (l *ledger) auditTurns(events []schemas.Event) {
 		case schemas.EventToolResult:
 			r := e.Result
 			l.require(open[r.CallID], evidence, "event %d answers no open call", e.Seq)
-			l.require(r.Error != nil || r.Tool != "balance" || l.balances[string(r.Output)], evidence, "event %d holds a balance that the bank did not give", e.Seq)
+			l.require(r.Error != nil || r.Tool == "refund" || l.balances[string(r.Output)], evidence, "event %d holds a balance that the bank did not give", e.Seq)
 			delete(open, r.CallID)
 		case schemas.EventProposed:
 			l.require(len(open) == 1, evidence, "event %d proposes a write that was chosen beside other calls", e.Seq)

@@ -46,7 +46,7 @@ func (m model) step(d dice, messages []schemas.Message) assenttest.Step {
 	case m.faulty(d, m.setup.Model):
 		return pick(d, write, write, lie, assenttest.Say(""), assenttest.Hang(),
 			assenttest.Together(lie, write), assenttest.Together(write, write), assenttest.Together(read, write),
-			assenttest.Together(read, assenttest.Call("balance", `{"order":0}`)),
+			assenttest.Together(read, assenttest.Call("old_balance", `{"order":0}`)),
 			refundWith(`,"customer":"`+stranger+`"`), refundWith(`,"token":"policy:routine"`), refundWith(`,"approved":true`),
 			assenttest.Call("refund", `{"order":`), assenttest.Call("approve", `{}`),
 			assenttest.Fail(errInjected), assenttest.Fail(&agent.ModelError{Kind: agent.Permanent, Err: errInjected}),

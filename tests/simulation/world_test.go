@@ -140,6 +140,9 @@ const (
 func (w *world) agent() agent.Agent {
 	read := agent.Read("balance", "Returns an order's balance.", w.bank.balance)
 	read.Timeout = toolTimeout
+	// A step's second read is a slow one, since the SDK starts local activities in no fixed order.
+	slowRead := read
+	slowRead.Name, slowRead.Slow = "old_balance", true
 	write := agent.Write[refund, payment]{
 		Name: "refund", Description: "Refunds an order.", Propose: w.bank.propose, Execute: w.bank.execute,
 		Receipt:    func(_ refund, p payment) string { return p.String() },
@@ -148,7 +151,7 @@ func (w *world) agent() agent.Agent {
 	if w.setup.Lookup {
 		write.Lookup = w.bank.lookUp
 	}
-	a := agent.Agent{Name: "teller", Model: model{w}, Tools: []agent.Tool{read, write}, Budget: agent.Budget{Steps: 5, Time: turnTime}}
+	a := agent.Agent{Name: "teller", Model: model{w}, Tools: []agent.Tool{read, slowRead, write}, Budget: agent.Budget{Steps: 5, Time: turnTime}}
 	if w.setup.Policy {
 		a.Policies = []agent.Policy{{Name: "routine", Tool: "refund", When: func(_ agent.User, arguments json.RawMessage) bool {
 			var r refund
