@@ -65,6 +65,9 @@ func (c *Connection) serve(ctx context.Context, method string, request any) (pro
 		return poll(ctx, c, func() proto.Message { return c.takeWorkflowTask(queue) })
 	case *service.PollActivityTaskQueueRequest:
 		return poll(ctx, c, s.takeActivityTask)
+	case *service.DescribeTaskQueueRequest:
+		// A worker asks every few seconds whether it has peers. Unanswered, it asks once.
+		return poll(ctx, c, func() proto.Message { return nil })
 	}
 	if c.cut {
 		return nil, serviceerror.NewNotFound("the connection was cut")

@@ -9,13 +9,13 @@ import (
 )
 
 // audit holds the conversation's final record against the ledger.
-func (l *ledger) audit(events []schemas.Event, listens bool) {
+func (l *ledger) audit(events []schemas.Event) {
 	l.enter(func() {
 		l.auditWrites(events)
 		l.auditTurns(events)
 		l.auditInputs(events)
 		for _, e := range events {
-			l.require(!listens || e.Type != schemas.EventWriteUnknown || l.notifications[e.Seq], receipts, "the listener never heard of event %d, an unknown write", e.Seq)
+			l.require(!l.setup.Listener || e.Type != schemas.EventWriteUnknown || l.notifications[e.Seq], receipts, "the listener never heard of event %d, an unknown write", e.Seq)
 		}
 	})
 }

@@ -41,6 +41,8 @@ func (p payment) String() string { return fmt.Sprintf("Payment %d was made.", p.
 // bank is the provider. It keeps to the contract of agent.Write, and is otherwise as bad as it can be.
 type bank struct {
 	*world
+	// asked tells whoever is waiting that a request has come.
+	asked      chan struct{}
 	mu         sync.Mutex
 	fee        int
 	operations map[string]*operation
@@ -99,7 +101,7 @@ func (b *bank) balance(ctx context.Context, _ agent.User, o order) (int, error) 
 func (b *bank) propose(ctx context.Context, _ agent.User, r refund) (draft agent.Draft, err error) {
 	agent.Tag(ctx, "order", fmt.Sprint(r.Order))
 	d := b.roll("propose")
-	if err := b.reach(ctx, d, b.setup.Provider/4); err != nil {
+	if err := b.reach(ctx, d, b.setup.Provider/2); err != nil {
 		return draft, err
 	}
 	if b.faulty(d, b.setup.Provider/10) {
@@ -114,6 +116,10 @@ func (b *bank) propose(ctx context.Context, _ agent.User, r refund) (draft agent
 
 func (b *bank) execute(ctx context.Context, op agent.Operation, r refund) (payment, error) {
 	b.ledger.requested(ctx, op, r)
+	select {
+	case b.asked <- struct{}{}:
+	default:
+	}
 	d := b.roll("execute")
 	o, _ := locked(b, func() (*operation, error) {
 		if b.operations[op.ID] == nil {
@@ -123,7 +129,7 @@ func (b *bank) execute(ctx context.Context, op agent.Operation, r refund) (payme
 	})
 	pay := func() (payment, error) { return b.pay(o, op.ID, r) }
 	if !b.faulty(d, b.setup.Provider) {
-		defer time.Sleep(d.upTo(50 * time.Millisecond))
+		defer time.Sleep(d.upTo(300 * time.Millisecond))
 		return locked(b, pay)
 	}
 	switch pick(d, "refuse", "lose the request", "lose the reply", "hang", "panic", "stall", "stall", "accept") {
@@ -161,7 +167,7 @@ func (b *bank) pay(o *operation, id string, r refund) (payment, error) {
 	case !duplicate:
 		o.payment, o.paidAt, o.visibleAt = b.ledger.paid(id, r), time.Now(), time.Now()
 		if b.faulty(d, b.setup.Provider) {
-			o.visibleAt = o.paidAt.Add(d.upTo(pick(d, time.Second, 2*time.Minute)))
+			o.visibleAt = o.paidAt.Add(d.upTo(pick(d, time.Second, time.Minute, time.Minute)))
 		}
 	}
 	return o.payment, nil

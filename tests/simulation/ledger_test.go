@@ -31,7 +31,7 @@ const (
 // conversation but the proposals that people were shown.
 type ledger struct {
 	mu         sync.Mutex
-	policy     bool
+	setup      setup
 	violations []string
 	accounts   map[string]*account
 	payments   int
@@ -53,6 +53,7 @@ type account struct {
 	// byOwner and bySupervisor are approvals. None counts once void is set.
 	byOwner, bySupervisor, void bool
 	requests, absences          int
+	firstRequest                time.Time
 	payments                    []payment
 }
 
@@ -62,9 +63,9 @@ type request struct {
 	kind   schemas.InputKind
 }
 
-func newLedger(policy bool) *ledger {
+func newLedger(s setup) *ledger {
 	return &ledger{
-		policy: policy, accounts: map[string]*account{}, unasked: map[int]bool{},
+		setup: s, accounts: map[string]*account{}, unasked: map[int]bool{},
 		balances: map[string]bool{}, modelCalls: map[string]bool{}, notifications: map[int64]bool{},
 	}
 }
@@ -94,7 +95,7 @@ func refundOf(p *schemas.Proposal) (r refund) {
 	return r
 }
 
-func (l *ledger) covered(r refund) bool { return l.policy && r.routine() }
+func (l *ledger) covered(r refund) bool { return l.setup.Policy && r.routine() }
 
 func (l *ledger) consented(a *account, r refund) bool {
 	return (a.byOwner || l.covered(r)) && (a.bySupervisor || !r.large())
@@ -146,7 +147,11 @@ func (l *ledger) requested(ctx context.Context, op agent.Operation, r refund) {
 		l.require(a.requests <= a.absences, evidence, "%+v was sent again with no lookup that found it absent", r)
 		l.require(ctx.Err() == nil, once, "%+v was sent after its attempt had been given up", r)
 		l.require(l.pausedAt.IsZero() || time.Since(l.pausedAt) < 2*latency, pauses, "%+v was sent during a pause", r)
-		a.requests++
+		if a.requests++; a.requests == 1 {
+			a.firstRequest = time.Now()
+		} else {
+			l.require(time.Since(a.firstRequest) < l.setup.DedupesFor, once, "%+v was sent again when the bank would not drop a duplicate", r)
+		}
 	})
 }
 

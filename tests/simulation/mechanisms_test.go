@@ -35,6 +35,8 @@ var mechanisms = []mechanism{
 	guard("the owner is not their own second", never(proposalGo, "input.By == c.State.Conversation.Owner"), never(consentGo, "input.SecondBy == input.User.ID")),
 	guard("a second approver has the role", never(proposalGo, "input.Role != pending.SecondApprover")),
 	guard("the draft is checked again", never(executeGo, "draft != approvedDraft(proposal)")),
+	guard("the model sets no trusted field", edit{"schemas/arguments.go", "bound := Bound{Ignored: p.dropTrusted(values)}", "chosen := maps.Clone(values)\nbound := Bound{Ignored: p.dropTrusted(values)}"},
+		before("schemas/arguments.go", "bound.Arguments = encode(values)", "maps.Copy(values, chosen)")),
 	guard("a policy covers only what it accepts", always("agent/compiled.go", "policy.When == nil")),
 
 	// At most one effect.

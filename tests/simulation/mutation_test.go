@@ -18,7 +18,7 @@ var mutate = flag.Bool("mutate", false, "remove each safety mechanism in turn, a
 
 const (
 	// mostSeeds is how long the simulation has to notice.
-	mostSeeds = 400
+	mostSeeds = 3000
 	// removedVariable names the mechanism that a mutated binary goes without.
 	removedVariable = "SIMULATION_REMOVED"
 )

@@ -32,6 +32,10 @@ func (w *world) workerNetwork(ctx context.Context, method string, request, reply
 	case strings.HasPrefix(name, "Respond"):
 		return w.carry(call, name+string(request.(task).GetTaskToken()))
 	case name == "DescribeWorkflowExecution":
+		// The pause switches are unreadable for seconds at a time.
+		if w.faulty(w.rollAt(name, time.Now().Truncate(2*time.Second)), 2*w.setup.Network) {
+			return errLost
+		}
 		return w.carry(call, name)
 	}
 	return call()

@@ -26,18 +26,36 @@ func (w *world) operate() {
 	pick(w.dice, choices...)()
 }
 
+// ambush strikes just as a write may be under way.
+func (w *world) ambush() {
+	if w.dice.chance(0.5) {
+		return
+	}
+	select {
+	case <-w.bank.asked:
+	case <-time.After(w.dice.upTo(pick(w.dice, 10*time.Millisecond, 4*time.Second, 4*time.Second))):
+	}
+	time.Sleep(w.dice.upTo(20 * time.Millisecond))
+	w.operate()
+}
+
 func (w *world) crash() {
 	if w.kill == nil {
 		return
 	}
 	w.note("the worker dies")
-	if w.kill(); w.dice.chance(0.3) {
-		w.sleep(w.dice.upTo(pick(w.dice, time.Minute, 30*time.Minute)))
+	if w.kill(); w.dice.chance(0.5) {
+		w.sleep(w.dice.upTo(pick(w.dice, time.Minute, time.Minute, 30*time.Minute)))
 	}
 }
 
 // reset rewinds the current run to one of its last workflow tasks.
 func (w *world) reset() {
+	if w.dice.chance(0.5) {
+		// Any signal makes a task, and so a point to go back to in the middle of an activity.
+		w.repeat()
+		time.Sleep(w.dice.upTo(10 * latency))
+	}
 	temporal := w.client.Link().Client
 	w.look()
 	var points []int64
@@ -51,7 +69,7 @@ func (w *world) reset() {
 	if len(points) == 0 {
 		return
 	}
-	back := w.dice.IntN(min(len(points), 8))
+	back := w.dice.IntN(min(len(points), pick(w.dice, 1, 3, 10)))
 	w.ledger.reset()
 	_, err := temporal.ResetWorkflowExecution(w.ctx, &workflowservice.ResetWorkflowExecutionRequest{
 		Namespace: w.client.Link().Namespace, WorkflowExecution: &commonpb.WorkflowExecution{WorkflowId: w.chat.WorkflowID(), RunId: w.seen.Run},

@@ -54,6 +54,7 @@ func (w *world) act() {
 		time.Sleep(d.upTo(10 * time.Second))
 	case w.seen.Pending == nil:
 		w.ask()
+		w.ambush()
 	default:
 		w.decide(w.seen.Pending)
 	}
@@ -77,6 +78,7 @@ func (w *world) decide(p *schemas.Proposal) {
 		for range pick(d, 1, 1, 2) {
 			w.approve(p, due)
 		}
+		w.ambush()
 	}
 }
 

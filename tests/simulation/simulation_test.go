@@ -72,7 +72,7 @@ func simulate(t *testing.T, seed uint64) (r result) {
 		events, err := w.chat.Events(w.ctx, 0)
 		w.must(err)
 		w.background.Wait()
-		w.ledger.audit(events, w.setup.Listener)
+		w.ledger.audit(events)
 		r = result{setup: w.setup, diary: w.diary, events: events, payments: w.ledger.payments, violations: w.ledger.violations}
 		if err := w.server.Err(); err != nil {
 			r.violations = append(r.violations, err.Error())

@@ -42,9 +42,9 @@ type setup struct {
 func newSetup(d dice) setup {
 	s := setup{
 		Model: pick(d, 0, 0.1, 0.4), Provider: pick(d, 0.1, 0.4, 0.7), Network: pick(d, 0, 0.02, 0.1),
-		DedupesFor: pick(d, 0, 0, 20*time.Second, time.Hour), Policy: d.chance(0.5), Listener: d.chance(0.1),
-		Crashes: d.chance(0.4), Resets: d.chance(0.3), Pauses: d.chance(0.2),
-		ContinueAfter: pick(d, 0, 30, 30, 60), Actions: 6 + d.IntN(14),
+		DedupesFor: pick(d, 0, 0, 10*time.Second, 20*time.Second, time.Hour), Policy: d.chance(0.5), Listener: d.chance(0.1),
+		Crashes: d.chance(0.4), Resets: d.chance(0.4), Pauses: d.chance(0.3),
+		ContinueAfter: pick(d, 0, 30, 60), Actions: 6 + d.IntN(14),
 	}
 	s.Lookup = s.DedupesFor > 0 || d.chance(0.8)
 	return s
@@ -76,8 +76,8 @@ type world struct {
 func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{t: t, ctx: t.Context(), seed: seed, dice: dice{rand.New(rand.NewPCG(seed, 0))}}
 	w.setup = newSetup(w.dice)
-	w.server, w.ledger = inmemory.New(w.setup.ContinueAfter), newLedger(w.setup.Policy)
-	w.bank = &bank{world: w, operations: map[string]*operation{}}
+	w.server, w.ledger = inmemory.New(w.setup.ContinueAfter), newLedger(w.setup)
+	w.bank = &bank{world: w, asked: make(chan struct{}), operations: map[string]*operation{}}
 	w.client = w.connect(w.server.Connect(), w.userNetwork)
 	w.chat = w.client.Chat(agent.User{ID: owner}, "simulated")
 	w.startWorker()
