@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/assent/assent/schemas"
 )
@@ -35,7 +36,7 @@ func (l *ledger) auditWrites(events []schemas.Event) {
 		case schemas.EventWriteUnknown:
 			reported[operationOf(e.Notice)] = true
 		case schemas.EventWriteRefused, schemas.EventProposalClosed:
-			if e.Notice.Reason.Code == schemas.CodeOutcomeUnknown {
+			if strings.Contains(e.Notice.Reason.Message, "may have been done") {
 				reported[operationOf(e.Notice)] = true
 				continue
 			}
