@@ -136,7 +136,7 @@ func TestListFilters(t *testing.T) {
 func TestAToolsConcurrencyIsLimited(t *testing.T) {
 	t.Parallel()
 	slow := calls("pay", `{"to":"a slow payee"}`)
-	serve, api := newBankUser(t).withModel(slow, slow, says("Paid.")).serve("--tool-concurrency", "5,pay=1")
+	serve, api := newBankUser(t).withModel(slow, slow, says("Paid.")).serve("--tool-concurrency", "5,pay=1", "--rate-limit", "100000")
 	first, second := api.propose("a", "pay"), api.propose("b", "pay")
 	streams := []*stream{api.stream("a", 0), api.stream("b", 0)}
 	api.do(http.StatusAccepted, http.MethodPost, "/v1/conversations/a/proposals/"+first.ID+"/approve", "")

@@ -44,7 +44,8 @@ func listen(terminal io.Reader, interrupt func()) *keyboard {
 
 // Read never goes past the end of a line, so that each line is dated by its own keys.
 func (k *keyboard) Read(p []byte) (int, error) {
-	for open := true; len(k.rest.keys) == 0; {
+	for len(k.rest.keys) == 0 {
+		var open bool
 		if k.rest, open = <-k.bursts; !open {
 			return 0, io.EOF
 		}
