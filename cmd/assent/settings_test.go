@@ -60,7 +60,7 @@ func TestBadSettingsAreRefusedBeforeAnythingStarts(t *testing.T) {
 		{flags: "--user=", want: "1 to 256 bytes"},
 		{flags: "--config missing.yaml", want: "missing.yaml"},
 		{flags: "--data assent.yaml", want: "give --data a folder"},
-		{flags: "--calendar . --skip-confirmation list_calendar_events", want: "choose from [create_calendar_event save_profile]"},
+		{flags: "--calendar . --skip-confirmation list_calendar_events", want: `"list_calendar_events" is not a tool that writes`},
 		{flags: "--context-tokens 0", want: "from 2000 to"},
 		{flags: "--geocoding-url nonsense", want: "--geocoding-url: "},
 		{flags: "--calendar-name home", want: "give --calendar a URL"},
