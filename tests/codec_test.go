@@ -38,7 +38,10 @@ func (c caller) codec(status int, line, body string, headers ...string) (string,
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
-	response := must(http.DefaultClient.Do(request))
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		c.r.t.Fatal(err)
+	}
 	defer response.Body.Close()
 	equal(c.r.t, "the status of "+line, response.StatusCode, status)
 	return string(must(io.ReadAll(response.Body))), response.Header

@@ -209,7 +209,11 @@ func TestTelemetryHoldsNothingThatUsersModelsOrToolsWrote(t *testing.T) {
 	defer provider.Close()
 	search := agent.Read("search", "Searches.", func(ctx context.Context, _ agent.User, q query) (query, error) {
 		request := must(http.NewRequestWithContext(ctx, http.MethodGet, provider.URL+"/private?key="+q.Text, nil))
-		_ = must((&http.Client{Transport: observe.Transport(nil)}).Do(request)).Body.Close()
+		response, err := (&http.Client{Transport: observe.Transport(nil)}).Do(request)
+		if err != nil {
+			return q, err
+		}
+		defer response.Body.Close()
 		return q, agent.Refuse("private_code", "No %s.", q.Text)
 	})
 	o := newRig(t).observed(support(assenttest.Script(
@@ -235,6 +239,14 @@ func TestTelemetryHoldsNothingThatUsersModelsOrToolsWrote(t *testing.T) {
 	}
 	o.shows(map[string]float64{`assent_tool_call_seconds_count{agent="support",outcome="unknown_tool",step="read",tool="_unknown"}`: 1})
 	o.keepsPrivate()
+}
+
+func TestTheLogSaysWhyANotificationFailed(t *testing.T) {
+	a := support(assenttest.Script(assenttest.Say("Hello.")))
+	a.Listeners = []agent.Listener{{Name: "pager", Notify: func(context.Context, schemas.Notification) error { return errors.New("the pager answered 401") }}}
+	o := newRig(t).observed(a)
+	o.send("Hello")
+	o.eventually("the cause is logged", func() bool { return strings.Contains(o.log.String(), "the pager answered 401") })
 }
 
 func TestAttachingAfterTheWorkerIsRefused(t *testing.T) {
