@@ -30,8 +30,9 @@ func Postgres(url string) (*Shop, error) {
 	return newShop(backend{
 		name:  fmt.Sprintf("PostgreSQL at %s:%d/%s", config.Host, config.Port, config.Database),
 		reads: db, writes: db,
-		// A worker that freezes in a transaction must not keep its locks for ever.
-		begin:       `SET LOCAL idle_in_transaction_session_timeout = '30s'`,
+		// A worker that freezes in a transaction must not keep its locks for ever. And a plan made
+		// while a table was small must not scan it for each row of a large load.
+		begin:       `SET LOCAL idle_in_transaction_session_timeout = '30s'; SET LOCAL enable_seqscan = off`,
 		lockSchema:  `SELECT pg_advisory_xact_lock(hashtext('shop_format'))`,
 		lockCommits: `LOCK TABLE shop_customers IN EXCLUSIVE MODE`,
 	}), nil

@@ -1,4 +1,5 @@
 -- SQLite and PostgreSQL both take this. Dates are text, as 2026-07-18, and empty if unknown.
+-- No index starts with the tenant: without statistics, PostgreSQL would use it to scan the whole shop.
 
 CREATE TABLE shop_warehouses (
     id      TEXT PRIMARY KEY,
@@ -44,7 +45,7 @@ CREATE TABLE shop_customers (
     points_earned      BIGINT NOT NULL,
     points_spent       BIGINT NOT NULL DEFAULT 0 CHECK (points_spent >= 0),
     store_credit_cents BIGINT NOT NULL DEFAULT 0,
-    PRIMARY KEY (tenant, id)
+    PRIMARY KEY (id, tenant)
 );
 
 CREATE TABLE shop_orders (
@@ -61,10 +62,10 @@ CREATE TABLE shop_orders (
     bound_terms  TEXT NOT NULL DEFAULT '', -- The terms that an operation relied on, which no load may change.
     code         TEXT NOT NULL DEFAULT '',
     replaces     TEXT NOT NULL DEFAULT '',
-    PRIMARY KEY (tenant, id),
-    FOREIGN KEY (tenant, customer_id) REFERENCES shop_customers
+    PRIMARY KEY (id, tenant),
+    FOREIGN KEY (customer_id, tenant) REFERENCES shop_customers
 );
-CREATE INDEX shop_orders_by_customer ON shop_orders (tenant, customer_id, placed_on, id);
+CREATE INDEX shop_orders_by_customer ON shop_orders (customer_id, tenant, placed_on, id);
 
 CREATE TABLE shop_items (
     tenant         TEXT NOT NULL,
@@ -76,8 +77,8 @@ CREATE TABLE shop_items (
     price_cents    BIGINT NOT NULL,
     discount_cents BIGINT NOT NULL DEFAULT 0 CHECK (discount_cents BETWEEN 0 AND quantity * price_cents),
     returned       BIGINT NOT NULL DEFAULT 0 CHECK (returned BETWEEN 0 AND quantity),
-    PRIMARY KEY (tenant, order_id, id),
-    FOREIGN KEY (tenant, order_id) REFERENCES shop_orders
+    PRIMARY KEY (order_id, tenant, id),
+    FOREIGN KEY (order_id, tenant) REFERENCES shop_orders
 );
 
 CREATE TABLE shop_operations (
@@ -89,6 +90,6 @@ CREATE TABLE shop_operations (
     amount_cents BIGINT NOT NULL, -- The refund, or the saving.
     record       TEXT NOT NULL, -- JSON
     made_at_ns   BIGINT NOT NULL,
-    FOREIGN KEY (tenant, order_id) REFERENCES shop_orders
+    FOREIGN KEY (order_id, tenant) REFERENCES shop_orders
 );
-CREATE INDEX shop_operations_by_order ON shop_operations (tenant, order_id);
+CREATE INDEX shop_operations_by_order ON shop_operations (order_id, tenant);
