@@ -90,3 +90,12 @@ func TestPagesHostileTextStaysText(t *testing.T) {
 	evaluate[bool](b, fmt.Sprintf(`new Promise(done => Object.assign(new Image(), {onerror: () => done(true), src: %q}))`, remote.URL+"/direct.png"))
 	equal(t, "requests to the other server", requests.Load(), 0)
 }
+
+func TestPagesReceiptDoesNotLinkToWhatTheModelChose(t *testing.T) {
+	const address = "http://127.0.0.1:9/pay?a&b"
+	gate := make(chan struct{})
+	close(gate)
+	s := newWebSite(t, hostileAgent("Saving.", address, gate))
+	equal(t, "receipt", s.approve(s.propose()).Receipts[0].Text, address)
+	equal(t, "a link", strings.Contains(s.get("/c/main", s.token()).body, `href="http`), false)
+}

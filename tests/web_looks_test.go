@@ -37,7 +37,7 @@ func (b *tab) photograph(name string) {
 			equal(b.t, what+" scrolls sideways", evaluate[bool](b, `[...document.querySelectorAll("html, #scroller")].some(e => e.scrollWidth > e.clientWidth)`), false)
 			equal(b.t, what+" is dark", evaluate[bool](b, `getComputedStyle(document.body).backgroundColor.match(/\d+/)[0] < 128`), scheme == "dark")
 			if *screenshots != "" {
-				evaluate[bool](b, `document.querySelector("#scroller")?.scrollTo(0, 1e6), true`)
+				evaluate[bool](b, `document.querySelector(".scroller")?.scrollTo(0, 1e6), true`)
 				equal(b.t, "saving", os.WriteFile(filepath.Join(*screenshots, what+".png"), must(chromedp.Run(b.ctx, chromedp.CaptureScreenshot())), 0o600), nil)
 			}
 		}
@@ -67,8 +67,7 @@ func samplePlanner(t testing.TB) agent.Agent {
 
 func TestPagesOnEveryScreenAndByKeyboard(t *testing.T) {
 	s := newWebSite(t, samplePlanner(t), support(assenttest.Always(assenttest.Say("Hello."))))
-	s.user.Tenant, s.user.ID = s.user.ID, "demo"
-	s.Chat = s.client.Chat(s.user, "main")
+	s.ownTenant("demo")
 	b := s.browser()
 	b.visit(s.url("/c/main"))
 	b.photograph("signin")

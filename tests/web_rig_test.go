@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/assent/assent/agent"
+	"github.com/assent/assent/apps/orderbot"
 	"github.com/assent/assent/apps/planner"
 	"github.com/assent/assent/assenttest"
 	"github.com/assent/assent/internal/demo"
@@ -44,7 +45,7 @@ func (s *webSite) listen() {
 	pages := web.Config{Client: s.client, Auth: s.tokens, Demo: true, Logger: slog.New(slog.DiscardHandler)}
 	api := server.Config{Client: s.client, Auth: s.tokens, Profile: func(auth.Principal) agent.Profile { return s.user.Profile }}
 	for _, a := range s.agents {
-		suggestion := map[string]string{planner.Name: demo.FirstMessage}[a.Name]
+		suggestion := map[string]string{planner.Name: demo.FirstMessage, orderbot.Name: demo.LateOrderMessage}[a.Name]
 		pages.Agents, api.Agents = append(pages.Agents, web.Agent{Name: a.Name, Suggestion: suggestion, Views: s.views}), append(api.Agents, a.Name)
 	}
 	api.Pages = must(web.New(pages))

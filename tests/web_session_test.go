@@ -32,7 +32,7 @@ func TestPagesSignInByLinkAndByForm(t *testing.T) {
 	b.typeInto("#token", s.token()+kb.Enter)
 	b.awaitText(".who b", s.user.ID)
 	equal(t, "address and readable cookies", evaluate[string](b, "location.href + document.cookie"), s.url("/c/main"))
-	b.wantTexts(".demo", "Demo The model and the forecast are stand-ins.")
+	b.wantTexts(".demo", "Demo The model and the data are stand-ins.")
 
 	second := b.another()
 	second.visit(s.url("/c/main"))
@@ -90,7 +90,7 @@ func TestPagesHeadersAndBadAddresses(t *testing.T) {
 	s.send("Hi")
 	for path, status := range map[string]int{
 		"/c/main": 200, "/signin": 200, "/conversations": 200, "/nowhere": 404, "/c/new?agent=nobody": 400,
-		"/conversations?cursor=!": 400, "/c/main/earlier?before=3&cursor=x": 400, "/c/main/stream?after=-1": 400,
+		"/conversations?cursor=!": 400, "/c/main/earlier?cursor=x": 400, "/c/main/stream?after=-1": 400,
 	} {
 		reply := s.get(path, s.token())
 		header, policy := reply.header, reply.header.Get("Content-Security-Policy")
@@ -100,7 +100,7 @@ func TestPagesHeadersAndBadAddresses(t *testing.T) {
 			t.Errorf("%s has the policy %q", path, policy)
 		}
 	}
-	for _, path := range []string{"/", "/c/main", "/conversations", "/c/main/earlier?before=99", "/c/main/stream?after=0"} {
+	for _, path := range []string{"/", "/c/main", "/conversations", "/c/main/earlier", "/c/main/stream?after=0"} {
 		equal(t, path+" with no cookie", s.get(path, "").status, http.StatusUnauthorized)
 	}
 }
@@ -119,7 +119,7 @@ func TestPagesShowsOnlyOnesOwnConversations(t *testing.T) {
 	s.send("My secret")
 	s.eventually("it is listed", func() bool { return strings.Contains(s.get("/conversations", s.token()).body, "My secret") })
 	elsewhere := must(s.tokens.Issue(auth.Principal{Tenant: "elsewhere", ID: s.user.ID, Role: auth.User, ExpiresAt: time.Now().Add(time.Hour)}))
-	for _, path := range []string{"/c/main", "/conversations", "/c/main/earlier?before=99"} {
+	for _, path := range []string{"/c/main", "/conversations", "/c/main/earlier"} {
 		sees := func(token string) bool { return strings.Contains(s.get(path, token).body, "My secret") }
 		equal(t, path+" for the owner, another user and another tenant",
 			[]bool{sees(s.token()), sees(s.tokenOf("someone-else", auth.User)), sees(elsewhere)}, []bool{true, false, false})

@@ -1,9 +1,7 @@
 package web
 
 import (
-	"encoding/json"
-	"maps"
-	"slices"
+	"net/url"
 	"time"
 
 	"github.com/assent/assent/schemas"
@@ -44,6 +42,9 @@ type step struct {
 	Result *schemas.ToolResult
 }
 
+// Subject says what the call is about, such as an order's number.
+func (s step) Subject() string { return subjectOf(s.Arguments) }
+
 // evidence is what the reads found, and whom to credit for it.
 type evidence struct {
 	Pictures []picture
@@ -54,46 +55,35 @@ type evidence struct {
 type card struct {
 	schemas.Proposal
 	// State is one of the card states below, and Decision says it in words.
-	State     cardState
-	Decision  string
+	State    cardState
+	Decision string
+	// Reason is a second approver's, for a rejection.
+	Reason    string
 	CanDecide bool
 }
 
 type cardState string
 
 const (
-	cardPending  cardState = "pending"
-	cardApproved cardState = "approved"
-	cardDeclined cardState = "declined"
+	cardPending   cardState = "pending"
+	cardEscalated cardState = "escalated"
+	cardApproved  cardState = "approved"
+	cardDeclined  cardState = "declined"
 )
 
-type argument struct{ Name, Value string }
-
-// Fields returns the frozen arguments: strings as text, and anything else as its JSON.
-func (c card) Fields() []argument {
-	var object map[string]json.RawMessage
-	if json.Unmarshal(c.Arguments, &object) != nil {
-		return []argument{{"arguments", string(c.Arguments)}}
-	}
-	var fields []argument
-	for _, name := range slices.Sorted(maps.Keys(object)) {
-		var text string
-		if json.Unmarshal(object[name], &text) != nil || text == "" {
-			text = string(object[name])
-		}
-		fields = append(fields, argument{name, text})
-	}
-	return fields
-}
+// Waits reports whether the proposal is still open.
+func (c card) Waits() bool { return c.State == cardPending || c.State == cardEscalated }
 
 type receipt struct {
 	schemas.Receipt
 	Time time.Time
+	// Links are the provider's own addresses in the text, such as that of a label to print.
+	Links []*url.URL
 }
 
-// alert is the application's word that something went wrong, or was settled by an operator.
+// alert is the application's word that something went wrong, is held, or was settled by an operator.
 type alert struct {
-	// Kind is "refused", "unknown", "failed" or "resolved".
+	// Kind is "refused", "unknown", "failed", "held", "resumed" or "resolved".
 	Kind, Title, Subject, Detail string
 }
 

@@ -41,7 +41,11 @@ func (s *site) checkOffered(agent string) error {
 }
 
 // startConversation picks the key before the first message, so that a reload keeps the draft.
-func startConversation(w http.ResponseWriter, r *http.Request, _ viewer) error {
+func startConversation(w http.ResponseWriter, r *http.Request, who viewer) error {
+	if !who.CanSpeak() {
+		http.Redirect(w, r, reviewPath, http.StatusSeeOther)
+		return nil
+	}
 	target := pathOf(uuid.NewString())
 	if agent := r.FormValue("agent"); agent != "" {
 		target += "?" + url.Values{"agent": {agent}}.Encode()
@@ -66,7 +70,7 @@ func (s *site) chatPage(w http.ResponseWriter, r *http.Request, who viewer) erro
 	}
 	page := chatPage{room: room, Agents: s.Agents, Standing: s.standingOf(room)}
 	page.frame = s.frame(page.Standing.Entry.Title)
-	if page.Turns, err = s.readTurns(r.Context(), room, latest); err != nil {
+	if page.Turns, err = s.readTurns(r.Context(), room, ""); err != nil {
 		return err
 	}
 	if page.List, err = s.list(r.Context(), who, ""); err != nil {

@@ -23,12 +23,17 @@ type failurePage struct {
 
 // fail explains a bad request. Any other cause goes to the log alone.
 func (s *site) fail(w http.ResponseWriter, r *http.Request, err error) {
-	if errors.Is(err, schemas.CodeInvalidInput) {
+	switch {
+	case errors.Is(err, schemas.CodeInvalidInput):
 		s.showFailure(w, http.StatusBadRequest, "That address is not right", err.Error())
-		return
+	case errors.Is(err, schemas.CodeForbidden):
+		s.showFailure(w, http.StatusForbidden, "This page is for staff", err.Error())
+	case errors.Is(err, schemas.CodeNotFound):
+		s.showFailure(w, http.StatusNotFound, "There is nothing here", err.Error())
+	default:
+		s.logFailure(r, err)
+		s.showFailure(w, http.StatusServiceUnavailable, "This page could not be loaded", "Try again in a moment. If it goes on, the server's log has the cause.")
 	}
-	s.logFailure(r, err)
-	s.showFailure(w, http.StatusServiceUnavailable, "This page could not be loaded", "Try again in a moment. If it goes on, the server's log has the cause.")
 }
 
 func (s *site) logFailure(r *http.Request, err error) {

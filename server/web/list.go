@@ -25,7 +25,7 @@ func (s *site) entryOf(c starter.Conversation) entry {
 	key := c.Conversation.Key
 	return entry{
 		ID: "entry-" + schemas.Digest(key)[:16], Path: pathOf(key), Title: cmp.Or(c.Title, "New conversation"),
-		Agent: s.agent(c.Conversation.Agent).Name, Status: c.Status(), UpdatedAt: c.UpdatedAt,
+		Agent: s.agent(c.Conversation.Agent).Name, Status: statusOf(c), UpdatedAt: c.UpdatedAt,
 	}
 }
 
@@ -42,12 +42,9 @@ func (s *site) list(ctx context.Context, who viewer, cursor string) (listing, er
 	if err != nil {
 		return listing{}, err
 	}
-	var found listing
+	found := listing{More: pageAt("/conversations", nil, page.Next)}
 	for _, conversation := range page.Conversations {
 		found.Entries = append(found.Entries, s.entryOf(conversation))
-	}
-	if page.Next != "" {
-		found.More = "/conversations?" + url.Values{"cursor": {page.Next}}.Encode()
 	}
 	return found, nil
 }
@@ -71,10 +68,29 @@ func (s *site) moreConversations(w http.ResponseWriter, r *http.Request, who vie
 	return respond(w, http.StatusOK, "entries", found)
 }
 
+// The pages tell these two waits apart from the statuses that they belong to.
+const (
+	statusEscalated schemas.Status = "escalated"
+	statusHeld      schemas.Status = "held"
+)
+
+func statusOf(c starter.Conversation) schemas.Status {
+	switch status := c.Status(); {
+	case status == schemas.StatusAwaitingApproval && c.Consent != nil:
+		return statusEscalated
+	case status == schemas.StatusWorking && c.Write.Held:
+		return statusHeld
+	default:
+		return status
+	}
+}
+
 var statusLabels = map[schemas.Status]string{
 	schemas.StatusIdle:             "Ready",
 	schemas.StatusWorking:          "Working",
 	schemas.StatusAwaitingApproval: "Needs approval",
+	statusEscalated:                "Needs a second approver",
+	statusHeld:                     "On hold",
 	schemas.StatusNeedsOperator:    "Needs an operator",
 	schemas.StatusClosed:           "Closed",
 }

@@ -60,6 +60,16 @@ func (s *site) private(handle func(http.ResponseWriter, *http.Request, viewer) e
 	})
 }
 
+// forStaff is [site.private] for those who may review their tenant's conversations.
+func (s *site) forStaff(handle func(http.ResponseWriter, *http.Request, viewer) error) http.Handler {
+	return s.private(func(w http.ResponseWriter, r *http.Request, who viewer) error {
+		if !who.IsStaff() {
+			return schemas.Errorf(schemas.CodeForbidden, "Sign in as a reviewer, a supervisor or an operator: `assent token --user ID --role reviewer` prints a token.")
+		}
+		return handle(w, r, who)
+	})
+}
+
 func (s *site) signInPage(w http.ResponseWriter, r *http.Request) { s.showSignIn(w, r, http.StatusOK) }
 
 func (s *site) showSignIn(w http.ResponseWriter, r *http.Request, status int) {

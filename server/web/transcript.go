@@ -1,17 +1,18 @@
 package web
 
 import (
-	"encoding/json"
 	"fmt"
 	"log/slog"
 	"slices"
 
+	"github.com/assent/assent/internal/plain"
 	"github.com/assent/assent/schemas"
 )
 
 // transcript folds events into blocks. It must start between turns, and keeps only the open one.
 type transcript struct {
 	agent     Agent
+	owner     string
 	canDecide bool
 	logger    *slog.Logger
 
@@ -23,9 +24,9 @@ type transcript struct {
 // openTurn is what later events of a turn need from earlier ones.
 type openTurn struct {
 	// seq is that of its message, or zero between turns.
-	seq         int64
-	steps, card *block
-	results     []schemas.ToolResult
+	seq               int64
+	steps, card, hold *block
+	results           []schemas.ToolResult
 	// credits are the attributions not yet shown, and undrawn means that a read has come since
 	// the last picture.
 	credits []string
@@ -33,7 +34,7 @@ type openTurn struct {
 }
 
 func (s *site) newTranscript(r *room, after int64) *transcript {
-	return &transcript{agent: r.Agent, canDecide: r.Viewer.CanSpeak(), logger: s.Logger, seq: after}
+	return &transcript{agent: r.Agent, owner: r.Viewer.ID, canDecide: r.Viewer.CanSpeak(), logger: s.Logger, seq: after}
 }
 
 // resumePoint is the latest event after which a new transcript can start.
@@ -85,7 +86,7 @@ func (t *transcript) add(e schemas.Event) {
 	case schemas.EventTurnEnded:
 		t.end(*e.End)
 	case schemas.EventInputRefused:
-		if e.Refusal.Kind != schemas.InputCancel {
+		if e.By == t.owner && e.Refusal.Kind != schemas.InputCancel {
 			t.note(fmt.Sprintf("Not applied (%s). %s", e.Refusal.Kind, e.Refusal.Reason.Message))
 		}
 	case schemas.EventRunReset:
@@ -124,17 +125,9 @@ func (t *transcript) result(result schemas.ToolResult) {
 	}
 	t.turn.steps.Steps.Calls[i].Result, t.turn.undrawn = &result, true
 	t.touch(t.turn.steps)
-	if credit := attributionOf(result); credit != "" && !slices.Contains(t.turn.credits, credit) {
+	if credit := plain.Attribution(result.Output); credit != "" && !slices.Contains(t.turn.credits, credit) {
 		t.turn.credits = append(t.turn.credits, credit)
 	}
-}
-
-func attributionOf(result schemas.ToolResult) string {
-	var output struct {
-		Attribution string `json:"attribution"`
-	}
-	_ = json.Unmarshal(result.Output, &output) // An output of another shape credits nobody.
-	return output.Attribution
 }
 
 func (t *transcript) showEvidence(proposal *schemas.Proposal) {

@@ -3,26 +3,15 @@ package web
 import (
 	"context"
 	"errors"
-	"math"
+	"maps"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 
 	"github.com/assent/assent/schemas"
-	"github.com/assent/assent/starter"
 )
 
 const eventsPerPage = 120
-
-// place is a point in a conversation: the events numbered below before, found from a cursor
-// of [starter.Chat.Page].
-type place struct {
-	cursor string
-	before int64
-}
-
-var latest = place{before: math.MaxInt64}
 
 // turns is a stretch of whole turns.
 type turns struct {
@@ -33,52 +22,36 @@ type turns struct {
 	Resume int64
 }
 
-func (s *site) readTurns(ctx context.Context, room *room, end place) (turns, error) {
-	events, earlier, err := wholeTurns(ctx, room.chat, end)
+// readTurns reads whole turns, since a proposal's card needs the events on both sides of it.
+func (s *site) readTurns(ctx context.Context, room *room, cursor string) (turns, error) {
+	window, err := room.chat.Window(ctx, cursor, eventsPerPage)
 	if err != nil && !errors.Is(err, schemas.CodeNotFound) {
 		return turns{}, err
 	}
 	t := s.newTranscript(room, 0)
-	for _, e := range events {
+	for _, e := range window.Events {
 		t.add(e)
 	}
-	found := turns{Blocks: t.takeChanged(), Resume: t.resumePoint()}
-	if earlier != nil {
-		query := url.Values{"cursor": {earlier.cursor}, "before": {strconv.FormatInt(earlier.before, 10)}}
-		found.Earlier = pathOf(room.now.Conversation.Key) + "/earlier?" + query.Encode()
-	}
-	return found, nil
+	return turns{Blocks: t.takeChanged(), Resume: t.resumePoint(), Earlier: pageAt(pathOf(room.now.Conversation.Key)+"/earlier", nil, window.Earlier)}, nil
 }
 
-// wholeTurns reads about a page of events that starts with a turn's first, since a proposal's
-// card needs the events on both sides of it. It also returns the place of any before them.
-func wholeTurns(ctx context.Context, chat *starter.Chat, end place) (events []schemas.Event, earlier *place, err error) {
-	for cursor := end.cursor; ; {
-		page, err := chat.Page(ctx, cursor, eventsPerPage)
-		if err != nil {
-			return nil, nil, err
-		}
-		events = append(slices.DeleteFunc(page.Events, func(e schemas.Event) bool { return e.Seq >= end.before }), events...)
-		if page.Earlier == "" {
-			return events, nil, nil
-		}
-		if i := slices.IndexFunc(events, func(e schemas.Event) bool { return e.Type == schemas.EventMessage }); i >= 0 {
-			return events[i:], &place{cursor, events[i].Seq}, nil
-		}
-		cursor = page.Earlier
+// pageAt is the address of the page at a cursor. With no cursor there is no such page.
+func pageAt(path string, query url.Values, cursor string) string {
+	if cursor == "" {
+		return ""
 	}
+	paged := url.Values{}
+	maps.Copy(paged, query)
+	paged.Set("cursor", cursor)
+	return path + "?" + paged.Encode()
 }
 
 func (s *site) earlierTurns(w http.ResponseWriter, r *http.Request, who viewer) error {
-	before, err := parseSeq(r.FormValue("before"))
-	if err != nil {
-		return err
-	}
 	room, err := s.open(r, who)
 	if err != nil {
 		return err
 	}
-	found, err := s.readTurns(r.Context(), room, place{r.FormValue("cursor"), before})
+	found, err := s.readTurns(r.Context(), room, r.FormValue("cursor"))
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-// Package web serves the chat pages. They read through [starter], and act only through the JSON API.
+// Package web serves the chat pages and the staff's pages. They read through [starter], and act only through the JSON API.
 package web
 
 import (
@@ -20,7 +20,7 @@ type Config struct {
 	Auth   auth.Authenticator
 	// Agents are those that a new conversation can choose from. The first is the default.
 	Agents []Agent
-	// Demo labels every page: the model and the forecast are stand-ins.
+	// Demo labels every page: the model and the data are stand-ins.
 	Demo bool
 	// Logger receives failures that a page does not spell out. The default is slog.Default.
 	Logger *slog.Logger
@@ -58,6 +58,13 @@ func New(config Config) (http.Handler, error) {
 	mux.Handle("GET /c/{key}", s.private(s.chatPage))
 	mux.Handle("GET /c/{key}/earlier", s.private(s.earlierTurns))
 	mux.Handle("GET /c/{key}/stream", s.private(s.stream))
+	mux.Handle("GET "+reviewPath, s.forStaff(s.searchPage))
+	mux.Handle("GET "+resultsPath, s.forStaff(s.moreResults))
+	mux.Handle("GET "+inboxPath, s.forStaff(s.inboxPage))
+	mux.Handle("GET "+inboxPath+"/{queue}", s.forStaff(s.moreOfQueue))
+	mux.Handle("GET "+timelinePath, s.forStaff(s.timelinePage))
+	mux.Handle("GET "+earlierPath, s.forStaff(s.earlierTimeline))
+	mux.Handle("GET "+sentPath, s.forStaff(s.sentToModel))
 	mux.HandleFunc("/", s.notFound)
 	return withSafeHeaders(mux), nil
 }

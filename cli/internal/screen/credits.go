@@ -3,6 +3,8 @@ package screen
 import (
 	"encoding/json"
 	"slices"
+
+	"github.com/assent/assent/internal/plain"
 )
 
 // credits holds the attributions that a turn's results carry for their data.
@@ -12,11 +14,8 @@ type credits struct {
 }
 
 func (c *credits) note(output json.RawMessage) {
-	var result struct {
-		Attribution string `json:"attribution"`
-	}
-	if json.Unmarshal(output, &result) == nil && result.Attribution != "" && !slices.Contains(c.all, result.Attribution) {
-		c.all = append(c.all, result.Attribution)
+	if credit := plain.Attribution(output); credit != "" && !slices.Contains(c.all, credit) {
+		c.all = append(c.all, credit)
 	}
 }
 

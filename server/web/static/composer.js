@@ -61,7 +61,7 @@ function compose() {
     id: newID(),
     text: box.value,
     agent: page.begun === "false" ? page.agent : undefined,
-    reply_to: document.querySelector('#blocks .proposal[data-state="pending"]')?.dataset.proposal,
+    reply_to: document.querySelector('#blocks .proposal:is([data-state="pending"], [data-state="escalated"])')?.dataset.proposal,
   };
 }
 

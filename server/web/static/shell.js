@@ -46,7 +46,7 @@ async function showMore(button) {
   const fromEnd = scroller && scroller.scrollHeight - scroller.scrollTop;
   button.closest(".more").replaceWith(...fresh);
   if (scroller) scroller.scrollTop = scroller.scrollHeight - fromEnd;
-  (scroller ?? fresh[0]?.querySelector("a, button"))?.focus();
+  (scroller ?? fresh[0]?.querySelector("a, button, summary"))?.focus();
 }
 
 async function signOut() {
