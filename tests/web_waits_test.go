@@ -1,14 +1,12 @@
 package tests
 
 import (
-	"path/filepath"
 	"testing"
 
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/assent/assent/agent"
 	"github.com/assent/assent/apps/orderbot"
-	"github.com/assent/assent/apps/orderbot/sqlshop"
 	"github.com/assent/assent/internal/demo"
 	"github.com/assent/assent/schemas"
 	"github.com/assent/assent/starter"
@@ -16,14 +14,11 @@ import (
 
 // supervisedOrderBot needs a supervisor for the sample headphones.
 func supervisedOrderBot(t testing.TB) agent.Agent {
-	dir := t.TempDir()
-	store := must(sqlshop.SQLite(filepath.Join(dir, "shop.db")))
-	t.Cleanup(func() { _ = store.Close() })
 	rules := orderbot.DefaultRules()
 	rules.RefundLimit = 100_00
 	return must(orderbot.New(orderbot.Config{
-		Model: newPlanner(startStandIns(t), nil).Model, Shop: demo.SampleShop(store), Rules: rules,
-		Labels: orderbot.LabelFolder{Dir: dir, URL: "https://shop.example/labels"},
+		Model: standInModel(startStandIns(t)), Shop: demo.SampleShop(newShopOnDisk(t).Shop), Rules: rules,
+		Labels: orderbot.LabelFolder{Dir: t.TempDir(), URL: "https://shop.example/labels"},
 	}))
 }
 
