@@ -58,13 +58,9 @@ func (p *program) lintFile(path string) error {
 
 func (p *program) lintAgents(ctx context.Context, agentName string) error {
 	defer logTo(p.stderr, slog.LevelWarn)()
-	apps := p.apps
-	if agentName != "" {
-		app, err := p.app(agentName)
-		if err != nil {
-			return err
-		}
-		apps = []App{app}
+	apps, err := p.appsNamed(agentName)
+	if err != nil {
+		return err
 	}
 	built, err := p.buildWithoutModels(ctx, apps)
 	if err != nil {

@@ -33,6 +33,7 @@ const (
 
 	maxSettingsFileBytes = 256 << 10
 	maxNesting           = 64
+	maxKeys              = 8000
 )
 
 // entry is one key of the settings file, with its value as a flag would take it.
@@ -158,7 +159,7 @@ func parsePairs(text []byte) (pairs []*ast.MappingValueNode, err error) {
 	// Settings copied from a web page come with no-break spaces, which YAML does not count as spaces.
 	// The parser counts lines rightly only if they end in \n.
 	tokens := lexer.Tokenize(strings.NewReplacer("\u00a0", " ", "\r\n", "\n", "\r", "\n").Replace(string(text)))
-	if err := checkNesting(tokens); err != nil {
+	if err := checkSize(tokens); err != nil {
 		return nil, err
 	}
 	file, err := parser.Parse(tokens, 0)
@@ -179,9 +180,9 @@ func parsePairs(text []byte) (pairs []*ast.MappingValueNode, err error) {
 	return pairs, nil
 }
 
-// checkNesting runs before the parser, whose memory grows with the square of the depth.
-func checkNesting(tokens token.Tokens) error {
-	brackets, dashes := 0, 0
+// checkSize runs before the parser, whose work grows with the square of the depth, and of the keys.
+func checkSize(tokens token.Tokens) error {
+	brackets, dashes, keys := 0, 0, 0
 	for _, t := range tokens {
 		switch t.Type {
 		case token.SequenceStartType, token.MappingStartType:
@@ -190,8 +191,13 @@ func checkNesting(tokens token.Tokens) error {
 			brackets = max(brackets-1, 0)
 		case token.SequenceEntryType, token.MappingKeyType:
 			dashes++
+		case token.MappingValueType:
+			keys++
 		default:
 			dashes = 0
+		}
+		if keys > maxKeys {
+			return fmt.Errorf("%d: the file has over %d keys: share what repeats with anchors, or split it", t.Position.Line, maxKeys)
 		}
 		if max(brackets, dashes) > maxNesting {
 			return fmt.Errorf("%d: this is nested more than %d deep: look for a bracket that is never closed", t.Position.Line, maxNesting)

@@ -3,6 +3,7 @@ package schemalint
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,7 @@ var (
 		"properties": {"object"}, "required": {"object"},
 	}
 	numbers = []any{"number", "integer"}
+	bound   = regexp.MustCompile(`^(min|max|exclusive|multipleOf)`)
 
 	otherKeywords = strings.Fields(`$schema $id $ref $defs $anchor $comment $dynamicRef $dynamicAnchor definitions
 		type enum const format title description default examples deprecated readOnly writeOnly
@@ -38,11 +40,14 @@ func (c *checker) vocabulary(s schema, path []string) {
 		}
 	}
 	for _, keyword := range slices.Sorted(maps.Keys(s)) {
+		_, isNumber := s[keyword].(float64)
 		switch fits, typed := typedKeywords[keyword]; {
 		case keyword == "required" && s[keyword] == true:
 			c.fault(below(path, keyword), "it must be a list", `Name the property in the "required" list that is beside "properties"`)
 		case typed && s.has("type") && !s.is(fits...):
 			c.fault(below(path, keyword), fmt.Sprintf("it applies only to the type %s, so it is not enforced", fits[0]), "Change the type, or remove it")
+		case typed && !isNumber && bound.MatchString(keyword):
+			c.fault(below(path, keyword), "it must be a number", "Write it with no quotes or units")
 		case !typed && !slices.Contains(otherKeywords, keyword) && !strings.HasPrefix(keyword, "x-"):
 			c.fault(below(path, keyword), "it is not a word of JSON Schema, so it is not enforced",
 				"Use one such as properties, description, enum, pattern, minimum, maximum, maxLength or default; in YAML, quote text that has a comma")

@@ -143,6 +143,8 @@ func TestMistakesInAgentsGiveTheLineAndTheFix(t *testing.T) {
 		{"amount: {maximum: 5}", "sum: {maximum: 5}", `"sum" is not known here`},
 		{"when:\n          amount: {maximum: 5}\n          reason: late", "when:", "it is empty"},
 		{"steps: 8", "steps: " + strings.Repeat("[", 50_000), "nested more than 64 deep"},
+		{"steps: 8", "steps: {" + strings.Repeat("a: 1, ", 9000), "over 8000 keys"},
+		{"maximum: 5000", `maximum: "5000"`, "it must be a number"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			t.Parallel()
