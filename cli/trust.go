@@ -91,8 +91,9 @@ func (f *settingsFile) digest() []byte { return []byte(schemas.Digest(string(f.c
 // reach lists what the file would do beyond this program and its data.
 func (f *settingsFile) reach() (lines []string) {
 	for _, e := range f.entries {
+		// A comma may part the items of a list, or the hosts of one URL, so each part is judged.
 		for value := range strings.SplitSeq(e.value, ",") {
-			if value = strings.TrimSpace(value); strings.Contains(value, "://") && !onThisMachine(value) {
+			if value = strings.TrimSpace(value); strings.Contains(e.value, "://") && !onThisMachine(value) {
 				lines = append(lines, fmt.Sprintf("sends requests, and any credential for %s, to %s", e.key, declared.Origin(value)))
 			}
 		}

@@ -107,6 +107,8 @@ func TestAFileThatLiesInTheFolderDoesNothingUntilTrusted(t *testing.T) {
 
 	u.write("assent.yaml", "calendar: https://me:hunter2@calendar.invalid/dav\n")
 	u.run("", "list").exits(1, "any credential for calendar, to https://calendar.invalid").prints(0, "hunter2")
+	u.write("assent.yaml", "calendar: https://localhost:1,calendar.invalid/dav\n")
+	u.run("", "list").exits(1, "to calendar.invalid")
 	u, _ = u.withExampleAgent()
 	u.run("", "call", "get_order").exits(1, "write without asking", "the variable SHOP_TOKEN", "sends requests to ${SHOP_URL}")
 	u.write("assent.yaml", "agents:\n  poet:\n    prompt: Rhyme.\n")

@@ -75,7 +75,7 @@ func (w *writer) record(r reply, id string) (any, error) {
 	case nil:
 		return nil, agent.ErrAbsent
 	case map[string]any:
-		if len(found) == 0 {
+		if isBlank(found) {
 			return nil, agent.ErrAbsent
 		}
 		return found, nil
@@ -89,6 +89,16 @@ func (w *writer) record(r reply, id string) (any, error) {
 		}
 	}
 	return nil, fmt.Errorf("the lookup shows no record of this write: %s", r)
+}
+
+// isBlank recognises a record that says nothing, such as {"found": false, "data": []}.
+func isBlank(record map[string]any) bool {
+	for _, value := range record {
+		if !slices.Contains([]string{"", "null", "false", "0", "[]", "{}"}, toolspec.Text(value)) {
+			return false
+		}
+	}
+	return true
 }
 
 // holds reports whether the id is one of the values inside an item.

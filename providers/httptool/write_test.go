@@ -48,6 +48,7 @@ func TestWhatAWriteAndItsLookupMakeOfReplies(t *testing.T) {
 		{201, `{"id": 1}`, nil, "done", "done"},
 		{204, ``, nil, "done", "absent"},
 		{200, `{}`, nil, "done", "absent"},
+		{200, `{"found": false, "data": [], "count": 0}`, nil, "done", "absent"},
 		{200, `null`, nil, "done", "absent"},
 		{200, `[]`, nil, "done", "absent"},
 		{200, `false`, nil, "done", "unknown"},
