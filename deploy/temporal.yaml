@@ -12,3 +12,6 @@ frontend.namespaceCount: [{value: 100000}]
 
 # A search attribute can be used as soon as it has been added.
 system.forceSearchAttributesCacheRefreshOnRead: [{value: true}]
+
+# The version check reports usage to Temporal's makers.
+frontend.enableServerVersionCheck: [{value: false}]
