@@ -110,8 +110,11 @@ func (r *record) String() string {
 // audit adds to the tally, and returns the faults.
 func (r *record) audit(t tally) (faults []string) {
 	fail := func(fault string) {
-		t[fault]++
-		faults = append(faults, fault)
+		// A conversation that has not finished may yet answer its requests, and report its effects.
+		if !r.gaveUp || fault != lost && fault != unreported && fault != wrongAnswer {
+			t[fault]++
+			faults = append(faults, fault)
+		}
 	}
 	r.auditRequests(t, fail)
 	r.auditEffects(fail)

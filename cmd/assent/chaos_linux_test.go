@@ -191,16 +191,18 @@ func (c *chaos) upTo(longest time.Duration) time.Duration {
 }
 
 func (c *chaos) audit() {
+	for _, v := range c.visitors {
+		v.readHistory(c.t)
+	}
 	tally := tally{}
 	slowest := slices.MaxFunc(c.visitors, func(a, b *visitor) int { return cmp.Compare(a.longestWait(), b.longestWait()) })
-	c.t.Logf("the longest wait for an outcome was %.1f s:\n%s", slowest.longestWait().Seconds(), slowest.finalRecord(c.t))
+	c.t.Logf("the longest wait for an outcome was %.1f s:\n%s", slowest.longestWait().Seconds(), &slowest.record)
 	effects := c.readEffects()
 	for _, v := range c.visitors {
-		record := v.finalRecord(c.t)
-		record.effects = effects[v.name]
+		v.effects = effects[v.name]
 		delete(effects, v.name)
-		if faults := record.audit(tally); len(faults) > 0 {
-			c.t.Errorf("%s: %s\n%s", v.name, strings.Join(faults, ", "), record)
+		if faults := v.audit(tally); len(faults) > 0 {
+			c.t.Errorf("%s: %s\n%s", v.name, strings.Join(faults, ", "), &v.record)
 		}
 	}
 	for owner, strays := range effects {

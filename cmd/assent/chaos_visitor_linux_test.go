@@ -183,13 +183,11 @@ func (v *visitor) listen(ctx context.Context, serve string) (atRest bool) {
 	return v.atRest()
 }
 
-// finalRecord adds what the API says once everything is calm.
-func (v *visitor) finalRecord(t testing.TB) *record {
+func (v *visitor) readHistory(t testing.TB) {
 	api := caller{t, v.serves[0], v.token}
 	var transcript server.Transcript
 	if status, answer := api.try(http.MethodGet, visitorPath+"/transcript?limit=500", ""); status == http.StatusOK {
 		must(t, json.Unmarshal([]byte(answer), &transcript))
 	}
 	v.stored = transcript.Events
-	return &v.record
 }

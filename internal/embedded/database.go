@@ -46,7 +46,7 @@ func openDatabase(ctx context.Context, path string) (*database, error) {
 	handle, err := persistencesql.NewSQLAdminDB(sqlplugin.DbKindUnknown, cfg,
 		resolver.NewNoopResolver(), log.NewNoopLogger(), metrics.NoopMetricsHandler)
 	if err != nil {
-		return nil, fmt.Errorf("cannot open %s; check its permissions, or restore the folder from a backup: %w", path, err)
+		return nil, fmt.Errorf("cannot open %s; check its permissions and that the disk has room, or else restore the folder from a backup: %w", path, err)
 	}
 	pool, err := poolOf(handle)
 	if err != nil {
