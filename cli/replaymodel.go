@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -82,8 +81,7 @@ func readPrompt(path string) (string, error) {
 
 func (a *asker) examine(ctx context.Context, rec record, v *verdict) error {
 	return rec.eachRun(ctx, func(run *history.Run) error {
-		v.Conversation, v.From = run.State.Conversation, cmp.Or(v.From, run.Start.State.Seq+1)
-		v.Runs, v.Steps = v.Runs+1, v.Steps+len(run.Events)
+		v.Count(run)
 		for before, e := range run.Steps() {
 			if !review.Comparable(e) {
 				continue

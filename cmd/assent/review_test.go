@@ -106,6 +106,7 @@ func TestADamagedExportIsRefusedWithTheCause(t *testing.T) {
 		strings.Replace(whole, ":1,", ":2,", 1): "version 2",
 		"{\n  " + whole[1:]:                     "reformatted",
 		"":                                      "empty",
+		strings.TrimSpace(whole) + ",":          "does not match its hash",
 		"Dear reviewer,":                        "neither",
 	} {
 		u.write("damaged.jsonl", content)
@@ -169,6 +170,9 @@ func TestTemporalsOwnJSONNeedsTheKey(t *testing.T) {
 	u.run("", "trace", path).succeeds("No signature", "lookup     absent", "number 2", "not repeated")
 	u.run("", "replay", path).succeeds("ok", "No signature")
 	u.run("", "replay", path, "--require-signature").exits(1)
+	result := regexp.MustCompile(`("result":\s*\{\s*"payloads".*?"data":\s*"[^"]{20})[^"]{8}`)
+	u.write("edited.json", result.ReplaceAllString(readRecording(t, "tests/testdata/reconciled.history.json"), "${1}AAAAAAAA"))
+	u.run("", "trace", "edited.json").exits(1, "it was edited")
 	u.hasNoDataFolder()
 }
 

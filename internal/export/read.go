@@ -155,10 +155,11 @@ func (s *scanner) advance() bool {
 func (s *scanner) checkLine() error {
 	number := s.number
 	body, hash, whole := splitLine(s.line)
+	sealed := bytes.HasPrefix(s.line, []byte(sealStart)) && bytes.Count(s.line, []byte("}")) > 1
 	switch {
 	case whole && string(hash) == s.chain.link(body):
 		return nil
-	case !whole && !s.advance():
+	case !whole && !sealed && !s.advance():
 		return cmp.Or(s.err, cutOff(number))
 	}
 	return fmt.Errorf("line %d does not match its hash: it was edited, or lines before it were removed or moved", number)

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 
 	historypb "go.temporal.io/api/history/v1"
 	"go.temporal.io/sdk/client"
@@ -39,8 +41,25 @@ func openHistory(content io.Reader, ring keys.Ring) (File, error) {
 	} else if err != nil {
 		return File{}, err
 	}
-	if input := Start(recorded).GetInput().GetPayloads(); len(input) == 0 || string(input[0].GetMetadata()[converter.MetadataEncoding]) == foreign {
-		return File{}, errors.New("its payloads are not as assent encrypted them: save the history of a conversation as Temporal stores it, without a codec")
+	if i := slices.IndexFunc(recorded.GetEvents(), altered); i >= 0 {
+		return File{}, fmt.Errorf("history event %d is not as assent encrypted it: it was edited, or saved through a codec. Save a conversation's history as Temporal stores it", i+1)
 	}
 	return File{Level: Sealed, Runs: func(yield func(*historypb.History, error) bool) { yield(recorded, nil) }}, nil
+}
+
+// altered reports whether something that only assent writes failed to decrypt. Anyone may signal.
+func altered(event *historypb.HistoryEvent) bool {
+	own := append(slices.Collect(maps.Values(event.GetMarkerRecordedEventAttributes().GetDetails())),
+		event.GetWorkflowExecutionStartedEventAttributes().GetInput(),
+		event.GetActivityTaskScheduledEventAttributes().GetInput(),
+		event.GetActivityTaskCompletedEventAttributes().GetResult(),
+	)
+	for _, payloads := range own {
+		for _, payload := range payloads.GetPayloads() {
+			if string(payload.GetMetadata()[converter.MetadataEncoding]) == foreign {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -36,11 +36,11 @@ func Check(ctx context.Context, runs export.Runs) (result Result, err error) {
 		case run.ID == "":
 			return result, cmp.Or(malformed, errors.New("the run has no id"))
 		case checker == nil:
-			checker, result.From = review.NewChecker(run.Start), run.Start.State.Seq+1
+			checker = review.NewChecker(run.Start)
 		default:
 			err = checker.Continue(run.Start)
 		}
-		result.count(run)
+		result.Count(run)
 		if err = cmp.Or(err, checkPromises(checker, run, recorded), malformed); err != nil {
 			return result, err
 		}
@@ -51,7 +51,9 @@ func Check(ctx context.Context, runs export.Runs) (result Result, err error) {
 	return result, nil
 }
 
-func (r *Result) count(run *history.Run) {
+// Count adds the next run.
+func (r *Result) Count(run *history.Run) {
+	r.From = cmp.Or(r.From, run.Start.State.Seq+1)
 	r.Conversation, r.Runs, r.Steps = run.State.Conversation, r.Runs+1, r.Steps+len(run.Events)
 	for _, e := range run.Events {
 		if e.Type == schemas.EventReceipt {
