@@ -47,7 +47,7 @@ linters:
           allow: [github.com/assent/assent/schemas, github.com/assent/assent/agent, github.com/assent/assent/providers, github.com/assent/assent/apps]
           deny: [*module, *temporal]
         internals:
-          files: ["**/internal/{bus,codec,history,keys,link,pause,remote,token}/*.go", "!$test"]
+          files: ["**/internal/{bus,codec,history,keys,link,pause,remote,telemetry,token}/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/assent/assent/schemas
@@ -55,6 +55,7 @@ linters:
             - github.com/assent/assent/internal/codec
             - github.com/assent/assent/internal/history
             - github.com/assent/assent/internal/keys
+            - github.com/assent/assent/internal/telemetry
           deny: [*module]
         activities-and-starter:
           files: ["**/activities/*.go", "**/starter/*.go", "!$test"]

@@ -95,7 +95,7 @@ func (p *program) execute(ctx context.Context, args []string) error {
 		Use:   p.name,
 		Short: "Run agents that change the world only with your consent, and only once",
 		Long: "Run agents that change the world only with your consent, and only once.\n\n" +
-			"Each flag is also a variable and a key of " + defaultConfigFile + ": --timezone, ASSENT_TIMEZONE, timezone.",
+			"Each setting is a flag, a variable and a key of " + defaultConfigFile + ": --timezone, ASSENT_TIMEZONE, timezone.",
 		Example:      fmt.Sprintf("  %s chat --demo", p.name),
 		SilenceUsage: true, SilenceErrors: true,
 	}

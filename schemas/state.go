@@ -210,7 +210,7 @@ func (t *Turn) answer(result ToolResult) {
 func (s *State) applyToWrite(e Event) {
 	switch e.Type {
 	case EventProposed:
-		s.Pending, s.Inherited = e.Proposal, false
+		s.Pending, s.Inherited = e.Proposal, e.Proposal.Inherited
 	case EventEscalated:
 		s.Consent = e.Approval
 	case EventProposalClosed:

@@ -26,6 +26,8 @@ type Proposal struct {
 	SecondApprover string `json:"second_approver,omitempty"`
 	// Warning says that the same write has, or may have, been made already. No policy applies then.
 	Warning string `json:"warning,omitempty"`
+	// Inherited means that it was being made at a reset, so the discarded run may have executed it.
+	Inherited bool `json:"inherited,omitempty"`
 	// Ignored lists trusted fields that the model tried to set.
 	Ignored []string `json:"ignored,omitempty"`
 	Tags    []Tag    `json:"tags,omitempty"`

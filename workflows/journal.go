@@ -65,6 +65,11 @@ func (c *conversation) eventsToRecord(ctx workflow.Context) any {
 	if run == c.State.Run {
 		return c.uncommitted
 	}
+	for _, e := range c.uncommitted {
+		if e.Notice != nil {
+			castDoubt(e.Notice.Reason) // The call's result and the turn's end share this reason.
+		}
+	}
 	reset := c.runEvent(schemas.EventRunReset, run)
 	// The leap passes every number that the discarded run can have given to a reader.
 	reset.Seq, reset.Time = max(c.State.Seq+1, c.now().UnixMilli()), c.now()

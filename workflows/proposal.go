@@ -11,6 +11,7 @@ import (
 // propose freezes a write for approval. At most one proposal waits at a time.
 func (c *conversation) propose(call schemas.Call) {
 	var result schemas.ProposeResult
+	run := c.State.Run
 	if err := c.runTools(schemas.ActivityPropose, c.callInput(call))[0].Get(c.ctx, &result); err != nil {
 		c.answer(unfinished(call, err))
 		return
@@ -20,7 +21,7 @@ func (c *conversation) propose(call schemas.Call) {
 		return
 	}
 	proposal := result.Proposal
-	proposal.ExpiresAt = c.now().Add(result.ExpiresAfter)
+	proposal.ExpiresAt, proposal.Inherited = c.now().Add(result.ExpiresAfter), run != c.State.Run
 	if proposal.Warning = c.repeatWarning(*proposal); proposal.Warning != "" {
 		proposal.Policy = ""
 	}
@@ -130,6 +131,15 @@ func (c *conversation) verified(input schemas.Input, secondBy string) *schemas.A
 
 // closeProposal ends the proposal, and its turn, without a write. The input may be zero.
 func (c *conversation) closeProposal(input schemas.Input, outcome schemas.TurnOutcome, reason *schemas.Error) {
+	if c.State.Inherited {
+		castDoubt(reason)
+	}
 	c.settle(input, schemas.Event{Type: schemas.EventProposalClosed, Notice: c.State.Pending.Notice(reason)})
 	c.endTurn(outcome, reason)
+}
+
+// castDoubt takes back an assurance that only the run discarded by a reset could give.
+func castDoubt(reason *schemas.Error) {
+	const doubt = "An operator rewound this conversation, so it may have been done before that."
+	reason.Message = strings.Replace(reason.Message, "Nothing was changed.", doubt, 1)
 }

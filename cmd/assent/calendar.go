@@ -118,8 +118,14 @@ func (c *calendars) of(_ context.Context, user agent.User) (calendar.Calendar, e
 		}
 		c.recent.Add(path, folder)
 	}
-	return folder, nil
+	return ownFolder{folder}, nil
 }
+
+// ownFolder keeps the server's paths off its users' proposals, which also lets those survive a move
+// of the data folder.
+type ownFolder struct{ *icsfolder.Folder }
+
+func (ownFolder) Target() string { return "your calendar" }
 
 // facts names the user's calendar, and warns if no event could be added to it.
 func (c *calendars) facts(user agent.User) []cli.Fact {
@@ -129,6 +135,9 @@ func (c *calendars) facts(user agent.User) []cli.Fact {
 	own, err := c.of(ctx, user)
 	if err == nil {
 		target, err = own.Target(), own.CheckWritable(ctx)
+	}
+	if folder, ok := own.(ownFolder); ok {
+		target = folder.Folder.Target()
 	}
 	switch {
 	case errors.Is(err, calendar.ErrForbidden):
