@@ -28,7 +28,7 @@ linters:
             - &module {pkg: github.com/assent/assent, desc: imports point left}
             - &temporal {pkg: go.temporal.io, desc: this package knows nothing of Temporal}
         agent:
-          files: ["**/agent/*.go", "!$test"]
+          files: ["**/agent/*.go", "**/schemalint/*.go", "!$test"]
           list-mode: lax
           allow: [github.com/assent/assent/schemas]
           deny: [*module, *temporal]

@@ -34,13 +34,9 @@ func (p *program) callCommand() *cobra.Command {
 
 func (p *program) call(ctx context.Context, agentName, tool, arguments string) error {
 	defer logTo(p.stderr, slog.LevelWarn)()
-	apps := p.apps
-	if agentName != "" {
-		app, err := p.app(agentName)
-		if err != nil {
-			return err
-		}
-		apps = []App{app}
+	apps, err := p.appsNamed(agentName)
+	if err != nil {
+		return err
 	}
 	built, err := p.buildWithoutModels(ctx, apps)
 	if err != nil {
