@@ -35,7 +35,7 @@ func tellWeather(r concierge.Report) script.Step {
 	for _, d := range r.Forecast {
 		text += fmt.Sprintf("\n- %s: %s, %s to %s, chance of rain %s", day(d.Date), d.Conditions, figure(d.Low, ""), figure(d.High, r.TemperatureUnit), figure(d.Chance, "%"))
 	}
-	return script.Say(text, "\n\n"+r.Attribution)
+	return script.Say(text)
 }
 
 func describeBooking(booking concierge.Booking) string {
