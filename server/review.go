@@ -37,7 +37,7 @@ type TraceEntry struct {
 	Details []TraceDetail `json:"details,omitempty"`
 	Start   time.Time     `json:"start"`
 	End     time.Time     `json:"end"`
-	Wait    bool          `json:"wait,omitempty" doc:"The time was spent waiting for a person"`
+	Wait    bool          `json:"wait,omitempty" doc:"The time was spent waiting for a person, or for a pause to end"`
 	Model   string        `json:"model,omitempty" doc:"Set for a model call, whose request is at trace/{seq}/sent"`
 	Shown   string        `json:"shown,omitempty" doc:"What the user's client was given to show"`
 	NotDone []string      `json:"not_done,omitempty" doc:"What was deliberately not done"`

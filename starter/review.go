@@ -57,7 +57,7 @@ type Page struct {
 func (c *Chat) Page(ctx context.Context, cursor string, limit int) (Page, error) {
 	from, before, err := parseCursor(cursor)
 	if err != nil || limit < 1 {
-		return Page{}, schemas.Errorf(schemas.CodeInvalidInput, "A page needs a limit of 1 or more, and no cursor or one from another page.")
+		return Page{}, errBadPage
 	}
 	var page Page
 	for run, err := range c.client.link.History.Back(ctx, c.id, from) {
@@ -75,6 +75,8 @@ func (c *Chat) Page(ctx context.Context, cursor string, limit int) (Page, error)
 	}
 	return page, nil
 }
+
+var errBadPage = schemas.Errorf(schemas.CodeInvalidInput, "A page needs a limit of 1 or more, and no cursor or one from another page.")
 
 func parseCursor(cursor string) (run string, before int64, err error) {
 	if cursor == "" {

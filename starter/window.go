@@ -21,7 +21,7 @@ type Window struct {
 func (c *Chat) Window(ctx context.Context, cursor string, least int) (Window, error) {
 	from, before, err := parseCursor(cursor)
 	if err != nil || least < 1 {
-		return Window{}, schemas.Errorf(schemas.CodeInvalidInput, "A page needs a limit of 1 or more, and no cursor or one from another page.")
+		return Window{}, errBadPage
 	}
 	var window Window
 	for run, err := range c.client.link.History.Back(ctx, c.id, from) {

@@ -184,8 +184,8 @@ func TestPagesTimelineExplainsATurn(t *testing.T) {
 		requests <- request
 		return model.Generate(ctx, request, onText)
 	})
-	last := len(a.Tools) - 1
-	a.Tools[last] = assenttest.WithFaults(a.Tools[last], assenttest.LoseReply())
+	create := slices.IndexFunc(a.Tools, func(tool agent.Tool) bool { return must(tool.Handler()).Spec.Name == planner.CreateTool })
+	a.Tools[create] = assenttest.WithFaults(a.Tools[create], assenttest.LoseReply())
 	s := newStaffSite(t, a)
 	proposal := s.send(demo.FirstMessage).Proposal
 	b := s.staff(auth.Reviewer)

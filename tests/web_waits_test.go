@@ -9,6 +9,7 @@ import (
 	"github.com/assent/assent/apps/orderbot"
 	"github.com/assent/assent/internal/demo"
 	"github.com/assent/assent/schemas"
+	"github.com/assent/assent/server/auth"
 	"github.com/assent/assent/starter"
 )
 
@@ -58,6 +59,23 @@ func TestPagesOrderBotWaitsForASupervisorAndForAPause(t *testing.T) {
 		b.reload()
 	}
 	b.photograph("resumed")
+
+	b.click("#signout")
+	b.awaitText("h1", "Sign in")
+	b.typeInto("#token", s.staffToken(auth.Reviewer)+kb.Enter)
+	b.awaitText("h1", "All conversations")
+	b.visit(s.url(annsTimeline))
+	b.wantTexts(".wait .label", "Escalated", "Approved", "Resumed")
+	b.photograph("waits")
+}
+
+func TestPagesConciergeBooks(t *testing.T) {
+	b := newWebSite(t, newConcierge(t)).signedIn()
+	b.say(demo.ConciergeMessage)
+	b.click(approveButton)
+	b.awaitText(".receipt .summary", "Confirmation number")
+	b.wantTexts(".steps .finished .subject", "haircut")
+	b.photograph("concierge")
 }
 
 func TestPagesWaitsThatEndWithoutAWrite(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 type chart struct {
 	review.Turn
 	Groups []group
-	// Worked and Waited divide the turn's time between the system and people.
+	// Worked and Waited divide the turn's time between work, and waits for people or pauses.
 	Worked, Waited time.Duration
 	// NotDone gathers what was deliberately not done.
 	NotDone []string

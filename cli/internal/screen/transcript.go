@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/assent/assent/agent"
+	"github.com/assent/assent/internal/plain"
 	"github.com/assent/assent/schemas"
 )
 
@@ -130,7 +131,7 @@ func decides(e schemas.Event, proposalID string) bool {
 func (t *Transcript) result(result schemas.ToolResult) {
 	switch {
 	case result.Error == nil && !result.StartedAt.IsZero():
-		t.Note(fmt.Sprintf("%s (%s)", result.Tool, Took(result.Took)))
+		t.Note(fmt.Sprintf("%s (%s)", result.Tool, plain.Took(result.Took)))
 		t.credits.note(result.Output)
 	case result.Error != nil && result.CallID != t.followed.CallID && result.Error.Code != schemas.CodeCancelled:
 		t.Say(Warning, "· ", result.Tool+": "+result.Error.Message)

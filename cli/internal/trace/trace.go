@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/assent/assent/cli/internal/screen"
+	"github.com/assent/assent/internal/plain"
 	"github.com/assent/assent/review"
 	"github.com/assent/assent/schemas"
 )
@@ -53,10 +54,10 @@ func heading(turn review.Turn) string {
 }
 
 func timing(turn review.Turn, step review.Step, entry review.Entry) string {
-	took := screen.Took(entry.Span.Duration())
+	took := plain.Took(entry.Span.Duration())
 	switch {
 	case step.Kind == review.StepEnd && turn.Message != nil:
-		return ", after " + screen.Took(entry.Event.Time.Sub(turn.Steps[0].Span().Start))
+		return ", after " + plain.Took(entry.Event.Time.Sub(turn.Steps[0].Span().Start))
 	case entry.Wait:
 		return " (waited " + took + ")"
 	case entry.Span.Duration() == 0:
