@@ -39,7 +39,7 @@ func (p *program) replayCommand() *cobra.Command {
 		Short: "Check that conversations replay with this build and kept their promises, or ask a model again",
 		Args:  cobra.ArbitraryArgs,
 	}, r.run)
-	r.reviewed.register(cmd)
+	r.register(cmd)
 	r.changes.register(cmd.Flags())
 	cmd.Flags().BoolVar(&r.open, "open", false, "check every open conversation, of every user and tenant: a gate before a deploy")
 	cmd.Flags().BoolVar(&r.asJSON, "json", false, "print a JSON line for each conversation")

@@ -99,7 +99,7 @@ func (t *Tracer) place(e schemas.Event) {
 		steps[last].Entries = append(steps[last].Entries, entry)
 		return
 	}
-	t.turn.Steps = append(steps, Step{Kind: kind, Entries: []Entry{entry}})
+	t.turn.Steps = append(t.turn.Steps, Step{Kind: kind, Entries: []Entry{entry}})
 }
 
 func (t *Tracer) kindOf(e schemas.Event) StepKind {
