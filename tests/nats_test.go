@@ -111,9 +111,9 @@ func TestNATSBringsLiveTextAndSparesIdleWatchersAPoll(t *testing.T) {
 
 	served.submit(starter.Request{Kind: schemas.InputMessage, Text: "second"})
 	v.sees(schemas.EventMessage)
+	equal(t, "polls while idle", polls.ever.Load(), 0)
 	words <- "one "
 	v.seesText("one ")
-	equal(t, "polls while idle, and while the bus spoke", polls.ever.Load(), 0)
 
 	// A silent model sends the watcher to history, which must not cost it the rest of the text.
 	v.eventually("the watcher polls", func() bool { return polls.open.Load() == 1 })

@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	chaosConversations = flag.Int("chaos.conversations", 60, "how many conversations the chaos run has")
+	chaosConversations = flag.Int("chaos.conversations", 80, "how many conversations the chaos run has")
 	chaosFaults        = flag.Int("chaos.faults", 14, "how many times it kills or freezes a process")
 	chaosSeed          = flag.Uint64("chaos.seed", 1, "the seed of its faults and of its users' choices")
 	chaosTakeovers     = flag.Int("chaos.takeovers", 1, "how many times it first kills a worker alone, to time the takeover")
@@ -31,8 +31,8 @@ const (
 	longestKill = 3 * time.Second
 	// longestFreeze outlasts the timeouts after which Temporal gives a worker's tasks to another.
 	longestFreeze = 8 * time.Second
-	// takeoverCrowd is how many conversations are under way when a worker is killed alone.
-	takeoverCrowd = 10
+	// takeoverCrowd is how many conversations are deciding when a worker is killed alone. Half as many are starting.
+	takeoverCrowd = 12
 	// settling is how long the conversations have to finish once the faults have stopped.
 	settling = 2 * time.Minute
 )
@@ -42,6 +42,9 @@ const (
 func TestChaos(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it takes a minute")
+	}
+	if least := 2 * takeoverCrowd * *chaosTakeovers; *chaosConversations < max(least, 1) {
+		t.Fatalf("give -chaos.conversations at least %d, or ask for fewer -chaos.takeovers", max(least, 1))
 	}
 	began := time.Now()
 	ctx, giveUp := context.WithCancel(t.Context())
@@ -83,21 +86,18 @@ type chaos struct {
 	cue atomic.Pointer[chan struct{}]
 }
 
-func (c *chaos) awaitCue() {
-	if cue := c.cue.Load(); cue != nil {
-		<-*cue
-	}
-}
-
-// gatherDecisions holds the visitors' decisions for a while, and then lets them all go at a shop
-// that is stalled. It returns as the shop starts on them.
-func (c *chaos) gatherDecisions(period time.Duration) {
+// gatherDecisions holds the visitors' decisions while gather runs, and then lets them all go at
+// a shop that is stalled until resumeShop is called.
+func (c *chaos) gatherDecisions(gather func()) (resumeShop func()) {
 	cue := make(chan struct{})
 	c.cue.Store(&cue)
-	time.Sleep(period - shopStall)
-	defer c.stallShop()()
-	close(cue)
-	time.Sleep(shopStall)
+	defer close(cue)
+	gather()
+	return c.stallShop()
+}
+
+func (c *chaos) awaitAll(what string, visitors []*visitor, holds func(*visitor) bool) {
+	eventually(c.t, what, func() bool { return !slices.ContainsFunc(visitors, func(v *visitor) bool { return !holds(v) }) })
 }
 
 // admit starts up to n more conversations, spread over that period.
@@ -113,18 +113,23 @@ func (c *chaos) admit(n int, period time.Duration) (admitted []*visitor) {
 	return admitted
 }
 
-// timeTakeover kills a worker in the middle of turns, and returns how long the slowest of them
-// then took to finish on the other worker.
+// timeTakeover kills a worker in the middle of writes and of answers, and returns how long the
+// slowest of those turns then took to finish on the other worker.
 func (c *chaos) timeTakeover(worker *service) (longest time.Duration) {
-	crowd := c.admit(takeoverCrowd, 0)
+	var writers []*visitor
+	resumeShop := c.gatherDecisions(func() {
+		writers = c.admit(takeoverCrowd, 0)
+		c.awaitAll("the proposals are waiting", writers, func(v *visitor) bool { return v.deciding.Load() || v.finished.Load() })
+	})
+	time.Sleep(shopStall)
+	talkers := c.admit(takeoverCrowd/2, 0)
 	eventually(c.t, "an answer is being written", func() bool {
-		return slices.ContainsFunc(crowd, func(v *visitor) bool { return v.sawText.Load() })
+		return slices.ContainsFunc(talkers, func(v *visitor) bool { return v.sawText.Load() || v.finished.Load() })
 	})
 	worker.killed(func() {
-		killedAt := time.Now()
-		eventually(c.t, "the conversations have finished", func() bool {
-			return !slices.ContainsFunc(crowd, func(v *visitor) bool { return !v.finished.Load() })
-		})
+		killedAt, crowd := time.Now(), slices.Concat(writers, talkers)
+		resumeShop()
+		c.awaitAll("the conversations have finished", crowd, func(v *visitor) bool { return v.finished.Load() })
 		for _, v := range crowd {
 			for _, r := range v.requests {
 				longest = max(longest, min(r.settledAt.Sub(r.sentAt), r.settledAt.Sub(killedAt)))
@@ -172,7 +177,9 @@ func (c *chaos) injectFaults(n int) (counts map[string]int) {
 		f, pause := deck[i%len(deck)], c.upTo(faultInterval)+faultInterval/2
 		lasts, aim := c.upTo(f.longest), c.upTo(longestAim)
 		c.admit((len(c.visitors)-c.begun)/(n-i), pause)
-		c.gatherDecisions(pause)
+		resumeShop := c.gatherDecisions(func() { time.Sleep(pause - shopStall) })
+		time.Sleep(shopStall)
+		resumeShop()
 		time.Sleep(aim)
 		counts[f.name]++
 		hurting.Go(func() {
@@ -195,8 +202,6 @@ func (c *chaos) audit() {
 		v.readHistory(c.t)
 	}
 	tally := tally{}
-	slowest := slices.MaxFunc(c.visitors, func(a, b *visitor) int { return cmp.Compare(a.longestWait(), b.longestWait()) })
-	c.t.Logf("the longest wait for an outcome was %.1f s:\n%s", slowest.longestWait().Seconds(), &slowest.record)
 	effects := c.readEffects()
 	for _, v := range c.visitors {
 		v.effects = effects[v.name]
@@ -209,6 +214,8 @@ func (c *chaos) audit() {
 		tally[noConsent] += len(strays)
 		c.t.Errorf("%s, who never spoke, has the effects %v", owner, strays)
 	}
+	slowest := slices.MaxFunc(c.visitors, func(a, b *visitor) int { return cmp.Compare(a.longestWait(), b.longestWait()) })
+	c.t.Logf("the longest wait for an outcome was %.1f s:\n%s", slowest.longestWait().Seconds(), &slowest.record)
 	c.t.Log(tally)
 	if tally[receipts] < len(c.visitors)/2 {
 		c.t.Error("under half of the conversations made a write, so the run shows little")

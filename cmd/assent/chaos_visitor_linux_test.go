@@ -37,7 +37,7 @@ type visitor struct {
 	serves                       []string
 	random                       *rand.Rand
 	run                          *chaos
-	sawText, finished            atomic.Bool
+	sawText, deciding, finished  atomic.Bool
 }
 
 func (c *chaos) newVisitors(n int) (visitors []*visitor) {
@@ -72,7 +72,7 @@ func (v *visitor) decide(ctx context.Context, proposal schemas.Proposal) {
 	decision := func(verb, token string) *sent {
 		return v.newRequest(token, "/proposals/"+proposal.ID+"/"+verb+"?user="+v.name, "")
 	}
-	v.run.awaitCue()
+	v.awaitCue()
 	switch choice := v.random.IntN(10); {
 	case choice == 0:
 		v.ask(ctx, decision("reject", v.token))
@@ -92,9 +92,16 @@ func (v *visitor) decide(ctx context.Context, proposal schemas.Proposal) {
 	} else if v.random.IntN(5) == 0 {
 		v.ask(ctx, decision("reject", v.supervisorToken))
 	} else {
-		v.run.awaitCue()
+		v.awaitCue()
 		v.ask(ctx, decision("approve", v.supervisorToken))
 		v.approved = append(v.approved, proposal)
+	}
+}
+
+func (v *visitor) awaitCue() {
+	v.deciding.Store(true)
+	if cue := v.run.cue.Load(); cue != nil {
+		<-*cue
 	}
 }
 

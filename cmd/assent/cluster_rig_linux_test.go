@@ -3,13 +3,13 @@ package main
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"net"
 	"net/http"
 	"os"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -52,11 +52,13 @@ func (c *cluster) awaitHealth() {
 	}
 }
 
+var portsTried atomic.Int64
+
 // freeAddress picks a port below the range that the kernel hands out, so that nothing takes it
 // while its server is down.
 func freeAddress(t testing.TB) (address string) {
 	eventually(t, "a port is free", func() bool {
-		address = fmt.Sprintf("127.0.0.1:%d", 20000+rand.IntN(12000))
+		address = fmt.Sprintf("127.0.0.1:%d", 20000+(int64(os.Getpid())*37+portsTried.Add(1))%12000)
 		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", address)
 		return err == nil && listener.Close() == nil
 	})
