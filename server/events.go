@@ -50,10 +50,10 @@ func (s *server) stream(ctx context.Context, w http.ResponseWriter, chat *starte
 	ctx, cancel := context.WithDeadline(ctx, caller.ExpiresAt)
 	defer cancel()
 	stream, err := sse.Open(w)
-	defer stream.Close()
 	if err != nil {
 		return
 	}
+	defer stream.Close()
 	for update, err := range chat.Watch(ctx, after) {
 		switch {
 		case ctx.Err() != nil:

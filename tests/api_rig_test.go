@@ -84,7 +84,7 @@ func (c caller) open(ctx context.Context, line, body string, headers ...string) 
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
-	return must(http.DefaultClient.Do(request)) //nolint:bodyclose // The caller closes it.
+	return must(http.DefaultClient.Do(request))
 }
 
 func (c caller) do(line, body string, headers ...string) reply {

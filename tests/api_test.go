@@ -2,7 +2,6 @@ package tests
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -255,8 +254,12 @@ func TestAPIDescribesItselfAndItsHealth(t *testing.T) {
 	r := newRig(t)
 	url := r.serve().url
 	get := func(path string, into any) {
-		response := must(http.DefaultClient.Do(must(http.NewRequestWithContext(r.ctx, http.MethodGet, url+path, nil))))
-		equal(t, path, errors.Join(json.NewDecoder(response.Body).Decode(into), response.Body.Close()), nil)
+		response, err := http.DefaultClient.Do(must(http.NewRequestWithContext(r.ctx, http.MethodGet, url+path, nil)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer response.Body.Close()
+		equal(t, path, json.NewDecoder(response.Body).Decode(into), nil)
 	}
 	var health struct{ Status string }
 	get("/healthz", &health)

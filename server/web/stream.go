@@ -27,10 +27,8 @@ func (s *site) stream(w http.ResponseWriter, r *http.Request, who viewer) error 
 		return err
 	}
 	out, err := sse.Open(w)
-	if out != nil {
-		defer out.Close()
-	}
 	if err == nil {
+		defer out.Close()
 		pump := &relay{site: s, room: room, out: out, transcript: s.newTranscript(room, after)}
 		err = pump.runUntilExpiry(r.Context())
 	}

@@ -34,7 +34,11 @@ func Open(w http.ResponseWriter) (*Stream, error) {
 	// A failed write ends the request's context, which the handler sees.
 	s.keepAlive = time.AfterFunc(keepAliveEvery, func() { _ = s.write(":\n\n") })
 	s.mu.Unlock()
-	return s, s.write("retry: 1000\n\n")
+	if err := s.write("retry: 1000\n\n"); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
 }
 
 // Send writes one event, with data as one line of JSON. An id of zero is left out, so that
