@@ -76,30 +76,30 @@ func TestEveryMutationApplies(t *testing.T) {
 	}
 }
 
-var caught = regexp.MustCompile(`seed \d+: broken promise .*`)
+var caught = regexp.MustCompile(`seed (\d+): broken promise .*`)
 
 func TestTheRemovalOfEachMechanismIsCaught(t *testing.T) {
 	if !*mutate {
 		t.Skip("this takes minutes: run it with -mutate")
 	}
 	binary := buildMutated(t)
-	simulate := func(removed string, seeds uint64) ([]byte, error) {
-		command := exec.CommandContext(t.Context(), binary, "-test.run", "^TestSimulation$", "-seeds", fmt.Sprint(seeds))
+	simulate := func(removed, first string, count int) ([]byte, error) {
+		command := exec.CommandContext(t.Context(), binary, "-test.run", "^TestSimulation$", "-seed", first, "-seeds", fmt.Sprint(count))
 		command.Env = append(os.Environ(), removedVariable+"="+removed)
 		return command.CombinedOutput()
-	}
-	if output, err := simulate("", *seeds); err != nil {
-		t.Fatalf("the simulation fails with nothing removed: %v\n%s", err, output)
 	}
 	for _, m := range mechanisms {
 		t.Run(m.name, func(t *testing.T) {
 			t.Parallel()
-			output, _ := simulate(m.name, mostSeeds) // A crash is no catch: only the ledger's word counts.
-			verdict := caught.Find(output)
+			output, _ := simulate(m.name, "1", mostSeeds) // A crash is no catch: only the ledger's word counts.
+			verdict := caught.FindStringSubmatch(string(output))
 			if verdict == nil {
 				t.Fatalf("the ledger noticed nothing in %d seeds:\n%s", mostSeeds, output)
 			}
-			t.Logf("%s", verdict)
+			if output, err := simulate("", verdict[1], 1); err != nil {
+				t.Fatalf("the seed fails with nothing removed, too: %v\n%s", err, output)
+			}
+			t.Log(verdict[0])
 		})
 	}
 }
