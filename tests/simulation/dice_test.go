@@ -8,6 +8,8 @@ import (
 
 type dice struct{ *rand.Rand }
 
+func newDice(seed uint64) dice { return dice{rand.New(rand.NewPCG(seed, 0))} }
+
 // roll returns dice that depend on the seed, the label and the virtual time, and not on which
 // goroutine came first.
 func (w *world) roll(label string) dice { return w.rollAt(label, time.Now()) }

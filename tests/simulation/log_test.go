@@ -40,7 +40,7 @@ func (r result) log() string {
 	}
 	slices.SortStableFunc(lines, func(a, b line) int { return a.at.Compare(b.at) })
 	var text strings.Builder
-	fmt.Fprintf(&text, "%+v\n", r.setup)
+	fmt.Fprintln(&text, r.setup)
 	for _, l := range lines {
 		fmt.Fprintln(&text, l.at.UTC().Format("15:04:05.000000000"), l.text)
 	}

@@ -12,7 +12,7 @@ const (
 	writeGo        = "workflows/write.go"
 )
 
-func guard(name string, edits ...edit) mechanism { return mechanism{name, edits} }
+func guard(name string, edits ...edit) mechanism { return mechanism{name: name, edits: edits} }
 
 var mechanisms = []mechanism{
 	// Consent.
@@ -49,7 +49,7 @@ var mechanisms = []mechanism{
 	guard("no policy covers a repeated write", never(proposalGo, "c.State.HasWritten(proposal)")),
 	guard("no policy covers a turn that a reset rewound", never(proposalGo, "c.State.Turn.Replayed")),
 	guard("no policy covers a message that a reset delivers again", before("workflows/journal.go", "c.markInboxReplayed()", "continue")),
-	guard("an attempt from before a reset is not made", never(executeGo, "input.Run != runID(ctx)")),
+	guard("an attempt from before a reset is not made", never(executeGo, "input.Run != runID(ctx)")).in("Network:0 .*Policy:true.*Crashes:false Resets:true Pauses:false"),
 
 	// Receipts.
 	guard("in doubt, a refusal settles nothing", always(writeGo, "lookup || !c.State.Write.InDoubt")),

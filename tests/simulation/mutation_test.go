@@ -18,7 +18,7 @@ var mutate = flag.Bool("mutate", false, "remove each safety mechanism in turn, a
 
 const (
 	// mostSeeds is how long the simulation has to notice.
-	mostSeeds = 3000
+	mostSeeds = 10_000
 	// removedVariable names the mechanism that a mutated binary goes without.
 	removedVariable = "SIMULATION_REMOVED"
 )
@@ -28,6 +28,13 @@ const (
 type mechanism struct {
 	name  string
 	edits []edit
+	// only, if set, matches the setups in which the mechanism matters, and spares the others.
+	only string
+}
+
+func (m mechanism) in(setups string) mechanism {
+	m.only = setups
+	return m
 }
 
 // edit replaces the one occurrence of old. In new, GONE is true while the mechanism is removed, so
@@ -83,20 +90,20 @@ func TestTheRemovalOfEachMechanismIsCaught(t *testing.T) {
 		t.Skip("this takes minutes: run it with -mutate")
 	}
 	binary := buildMutated(t)
-	simulate := func(removed, first string, count int) ([]byte, error) {
-		command := exec.CommandContext(t.Context(), binary, "-test.run", "^TestSimulation$", "-seed", first, "-seeds", fmt.Sprint(count))
+	simulate := func(removed, only, first string, count int) ([]byte, error) {
+		command := exec.CommandContext(t.Context(), binary, "-test.run", "^TestSimulation$", "-only", only, "-seed", first, "-seeds", fmt.Sprint(count))
 		command.Env = append(os.Environ(), removedVariable+"="+removed)
 		return command.CombinedOutput()
 	}
 	for _, m := range mechanisms {
 		t.Run(m.name, func(t *testing.T) {
 			t.Parallel()
-			output, _ := simulate(m.name, "1", mostSeeds) // A crash is no catch: only the ledger's word counts.
+			output, _ := simulate(m.name, m.only, "1", mostSeeds) // A crash is no catch: only the ledger's word counts.
 			verdict := caught.FindStringSubmatch(string(output))
 			if verdict == nil {
 				t.Fatalf("the ledger noticed nothing in %d seeds:\n%s", mostSeeds, output)
 			}
-			if output, err := simulate("", verdict[1], 1); err != nil {
+			if output, err := simulate("", "", verdict[1], 1); err != nil {
 				t.Fatalf("the seed fails with nothing removed, too: %v\n%s", err, output)
 			}
 			t.Log(verdict[0])

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -18,13 +19,19 @@ var (
 	firstSeed = flag.Uint64("seed", 1, "the first seed to simulate")
 	seeds     = flag.Uint64("seeds", 200, "how many seeds to simulate")
 	showLog   = flag.Bool("log", false, "print what people did and what was recorded")
+	only      = flag.String("only", "", `skip the seeds whose setup does not match this pattern, such as "Resets:true"`)
 	keepGoing = flag.Bool("keep-going", false, "go on after a seed that fails")
 )
 
 // Seeds run one at a time, since the SDK keeps every worker's workflows in one cache.
 func TestSimulation(t *testing.T) {
+	wanted, err := regexp.Compile(*only)
+	check(t, err)
 	reached := map[string]int{}
 	for seed := *firstSeed; seed < *firstSeed+*seeds && (*keepGoing || !t.Failed()); seed++ {
+		if !wanted.MatchString(newSetup(newDice(seed)).String()) {
+			continue
+		}
 		result := simulate(t, seed)
 		if *showLog {
 			t.Logf("seed %d\n%s", seed, result.log())
@@ -45,7 +52,7 @@ func TestSimulation(t *testing.T) {
 		schemas.EventReceipt, schemas.EventWriteUnknown, schemas.EventWriteRefused, schemas.EventWriteHeld, schemas.EventEscalated,
 		schemas.EventRunReset, schemas.EventInputRepeated, schemas.EventCompacted, schemas.EventCancelled,
 	} {
-		if reached[string(kind)] == 0 && *seeds >= 200 && !t.Failed() {
+		if reached[string(kind)] == 0 && *seeds >= 200 && *only == "" && !t.Failed() {
 			t.Errorf("no seed led to the event %s", kind)
 		}
 	}

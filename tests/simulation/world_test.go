@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
-	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -50,6 +49,11 @@ func newSetup(d dice) setup {
 	return s
 }
 
+func (s setup) String() string {
+	type fields setup
+	return fmt.Sprintf("%+v", fields(s))
+}
+
 // world is one seed's conversation, with everyone around it. Only one goroutine acts for people.
 type world struct {
 	t     *testing.T
@@ -74,7 +78,7 @@ type world struct {
 }
 
 func newWorld(t *testing.T, seed uint64) *world {
-	w := &world{t: t, ctx: t.Context(), seed: seed, dice: dice{rand.New(rand.NewPCG(seed, 0))}}
+	w := &world{t: t, ctx: t.Context(), seed: seed, dice: newDice(seed)}
 	w.setup = newSetup(w.dice)
 	w.server, w.ledger = inmemory.New(w.setup.ContinueAfter), newLedger(w.setup)
 	w.bank = &bank{world: w, asked: make(chan struct{}), operations: map[string]*operation{}}
