@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 
 	"github.com/assent/assent/agent"
 	"github.com/assent/assent/assenttest"
@@ -19,7 +18,7 @@ type refund struct {
 var customer = agent.User{ID: "u-17"}
 
 // connect stands in for starter.Connect and a worker, whose model takes the steps.
-func connect(steps ...assenttest.Step) (client *starter.Client, stop func() error) {
+func connect(steps ...assenttest.Step) *assenttest.Runtime {
 	write := agent.Write[refund, bool]{
 		Name: "refund", Description: "Pays money back.",
 		Propose: func(_ context.Context, _ agent.User, r refund) (draft agent.Draft, err error) {
@@ -30,20 +29,19 @@ func connect(steps ...assenttest.Step) (client *starter.Client, stop func() erro
 		},
 		Execute: func(context.Context, agent.Operation, refund) (bool, error) { return true, nil },
 	}
-	runtime := must(assenttest.NewRuntime(agent.Agent{Name: "support", Model: assenttest.Script(steps...), Tools: []agent.Tool{write}}))
-	return runtime.Client, runtime.Close
+	return must(assenttest.NewRuntime(agent.Agent{Name: "support", Model: assenttest.Script(steps...), Tools: []agent.Tool{write}}))
 }
 
 func must[T any](value T, err error) T {
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	return value
 }
 
 func ExampleChat_Approve() {
-	client, stop := connect(assenttest.Call("refund", `{"euros": 20}`), assenttest.Say("Anything else?"))
-	defer stop()
+	client := connect(assenttest.Call("refund", `{"euros": 20}`), assenttest.Say("Anything else?"))
+	defer client.Close()
 	ctx, chat := context.Background(), client.Chat(customer, "support")
 
 	proposal := must(chat.Send(ctx, "The mug came broken.")).Proposal
@@ -59,8 +57,8 @@ func ExampleChat_Approve() {
 }
 
 func ExampleChat_Reply() {
-	client, stop := connect(assenttest.Call("refund", `{"euros": 20}`), assenttest.Call("refund", `{"euros": 25}`), assenttest.Say("Anything else?"))
-	defer stop()
+	client := connect(assenttest.Call("refund", `{"euros": 20}`), assenttest.Call("refund", `{"euros": 25}`), assenttest.Say("Anything else?"))
+	defer client.Close()
 	ctx, chat := context.Background(), client.Chat(customer, "support")
 
 	turn := must(chat.Send(ctx, "The mug came broken."))
@@ -74,8 +72,8 @@ func ExampleChat_Reply() {
 }
 
 func ExampleChat_AsRole() {
-	client, stop := connect(assenttest.Call("refund", `{"euros": 900}`), assenttest.Say("Anything else?"))
-	defer stop()
+	client := connect(assenttest.Call("refund", `{"euros": 900}`), assenttest.Say("Anything else?"))
+	defer client.Close()
 	ctx, chat := context.Background(), client.Chat(customer, "support")
 
 	turn := must(chat.Send(ctx, "The sofa came broken."))
@@ -93,8 +91,8 @@ func ExampleChat_AsRole() {
 }
 
 func ExampleChat_Submit() {
-	client, stop := connect(assenttest.Say("Hello."))
-	defer stop()
+	client := connect(assenttest.Say("Hello."))
+	defer client.Close()
 	ctx, chat := context.Background(), client.Chat(customer, "support")
 
 	// Sent twice under one id, as after a timeout, the message is applied once.
@@ -108,19 +106,19 @@ func ExampleChat_Submit() {
 }
 
 func ExampleClient_PauseWrites() {
-	client, stop := connect(assenttest.Call("refund", `{"euros": 20}`), assenttest.Say("Anything else?"))
-	defer stop()
+	client := connect(assenttest.Call("refund", `{"euros": 20}`), assenttest.Say("Anything else?"))
+	defer client.Close()
 	ctx, chat := context.Background(), client.Chat(customer, "support")
 
 	if err := client.PauseWrites(ctx, "refund", "staff-3", "The bank is down."); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	turn := must(chat.Send(ctx, "The mug came broken."))
 	turn = must(chat.Approve(ctx, turn.Proposal))
 	fmt.Println("held:", turn.Held.Summary)
 
 	if err := client.ResumeWrites(ctx, "refund"); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for update, err := range chat.Watch(ctx, 0) {
 		if event := must(update, err).Event; event != nil && event.Type == schemas.EventReceipt {

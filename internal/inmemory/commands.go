@@ -76,7 +76,7 @@ func (r *run) stopTimer(id string) {
 // startChild tells the parent of the child's start, and not of its end: assent abandons its children.
 func (r *run) startChild(c *commandpb.StartChildWorkflowExecutionCommandAttributes) {
 	initiated := r.record(&historypb.StartChildWorkflowExecutionInitiatedEventAttributes{
-		Namespace: c.GetNamespace(), WorkflowId: c.GetWorkflowId(), WorkflowType: c.GetWorkflowType(), TaskQueue: c.GetTaskQueue(), Input: c.GetInput(),
+		WorkflowId: c.GetWorkflowId(), WorkflowType: c.GetWorkflowType(), TaskQueue: c.GetTaskQueue(), Input: c.GetInput(),
 	}).GetEventId()
 	if r.server.checkFree(c.GetWorkflowId(), c.GetWorkflowIdReusePolicy()) != nil {
 		r.deliver(&historypb.StartChildWorkflowExecutionFailedEventAttributes{

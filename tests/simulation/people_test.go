@@ -39,14 +39,15 @@ func (w *world) look() {
 
 // act does one thing, mostly one that fits what people see.
 func (w *world) act() {
+	const operatorsShare, mischiefShare = 0.2, 0.2
 	d := w.dice
 	switch {
 	case w.kill == nil && d.chance(0.5):
 		w.note("a worker starts")
 		w.startWorker()
-	case d.chance(0.2):
+	case d.chance(operatorsShare):
 		w.operate()
-	case d.chance(0.2):
+	case d.chance(mischiefShare):
 		pick(d, w.repeat, w.repeat, w.cancel, w.interrupt, w.ask, w.decideOld, w.decideOld, w.intrude)()
 	case len(w.seen.Unknown) > 0 && d.chance(0.5):
 		w.resolve()
