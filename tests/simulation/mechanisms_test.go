@@ -41,7 +41,7 @@ var mechanisms = []mechanism{
 
 	// At most one effect.
 	guard("Temporal never retries an attempt", before(dispatchGo, "options.ScheduleToCloseTimeout = options.StartToCloseTimeout", "options.RetryPolicy.MaximumAttempts = 3")),
-	guard("a late attempt is not made", before(executeGo, "ctx, cancel := context.WithDeadline(", "ctx = context.WithoutCancel(ctx); input.Deadline = input.Deadline.AddDate(1, 0, 0)")),
+	guard("a late attempt is not made", before(executeGo, "ctx, cancel := context.WithDeadline(", "ctx = context.WithoutCancel(ctx); input.Deadline = input.Deadline.Add(9 * input.Proposal.Timeout)")),
 	guard("no retry where duplicates are not dropped", before(writeGo, "return c.now().Add(write.Proposal.Timeout)", "if write.Proposal.DedupesFor == 0 { return true }")),
 	guard("no retry past the window", edit{writeGo, "Add(write.Proposal.DedupesFor))", "Add(write.Proposal.DedupesFor)) || GONE && write.Proposal.DedupesFor > 0"}),
 	guard("attempts share an operation id", before(executeGo, "return agent.Operation{ID:", "input.Proposal.ID += input.Deadline.String()")),
