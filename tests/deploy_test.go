@@ -69,7 +69,9 @@ func refundTaking[A any](b *bank) agent.Tool {
 	old, same := b.refund(0), refundArguments{Cents: 500}
 	return agent.Write[A, payment]{
 		Name: old.Name, Description: old.Description,
-		Propose: func(ctx context.Context, user agent.User, _ A) (agent.Draft, error) { return old.Propose(ctx, user, same) },
+		Propose: func(ctx context.Context, user agent.User, _ A) (agent.Draft, error) {
+			return old.Propose(ctx, user, same)
+		},
 		Execute: func(ctx context.Context, op agent.Operation, _ A) (payment, error) { return old.Execute(ctx, op, same) },
 	}
 }

@@ -87,15 +87,15 @@ func (v *visitor) decide(ctx context.Context, proposal schemas.Proposal) {
 	default:
 		v.ask(ctx, decision("approve", v.token))
 	}
-	if proposal.SecondApprover == "" {
-		v.approved = append(v.approved, proposal)
-	} else if v.random.IntN(5) == 0 {
-		v.ask(ctx, decision("reject", v.supervisorToken))
-	} else {
+	if proposal.SecondApprover != "" {
 		v.awaitCue()
+		if v.random.IntN(5) == 0 {
+			v.ask(ctx, decision("reject", v.supervisorToken))
+			return
+		}
 		v.ask(ctx, decision("approve", v.supervisorToken))
-		v.approved = append(v.approved, proposal)
 	}
+	v.approved = append(v.approved, proposal)
 }
 
 func (v *visitor) awaitCue() {
