@@ -55,7 +55,7 @@ func (m modelCall) compact(ctx context.Context, removed int) (*schemas.Compactio
 		case err == nil && strings.TrimSpace(response.Text) == "":
 			return nil, errors.New("it gave an empty summary of the earlier conversation")
 		case err == nil:
-			compaction := excerpt.Compaction(transcript, response.Text)
+			compaction := excerpt.Compaction(response.Text)
 			compaction.Usage = m.price.Charge(response.Usage)
 			return &compaction, nil
 		case classify(err).Kind != agent.Overflow || excerpt.From == removed:

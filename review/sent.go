@@ -1,8 +1,6 @@
 package review
 
 import (
-	"strings"
-
 	"github.com/assent/assent/agent"
 	"github.com/assent/assent/schemas"
 )
@@ -47,6 +45,4 @@ func SentAt(before schemas.Snapshot, e schemas.Event) (Sent, error) {
 }
 
 // summarised reports whether a model wrote the summary. If none can, the workflow drops messages.
-func summarised(c schemas.Compaction) bool {
-	return c.Usage != schemas.Usage{} || !strings.HasSuffix(c.Summary, "dropped without a summary.")
-}
+func summarised(c schemas.Compaction) bool { return c.MessageBytes > 0 }

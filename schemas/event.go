@@ -100,9 +100,13 @@ type Answer struct {
 
 // Compaction replaces the oldest entries of the transcript with a summary.
 type Compaction struct {
-	Removed int    `json:"removed"`
-	Summary string `json:"summary"`
-	Usage   Usage  `json:"usage,omitzero"`
+	Removed int `json:"removed"`
+	// Skipped counts the oldest of those, which the model was not sent. Of each other it was sent
+	// at most MessageBytes, which is zero if no model was asked.
+	Skipped      int    `json:"skipped,omitempty"`
+	MessageBytes int    `json:"message_bytes,omitempty"`
+	Summary      string `json:"summary"`
+	Usage        Usage  `json:"usage,omitzero"`
 }
 
 // TurnOutcome says how a turn ended.

@@ -208,7 +208,7 @@ func TestEveryModelRequestCanBeRebuilt(t *testing.T) {
 		r.send(text)
 	}
 	var rebuilt []agent.Request
-	excerpts := map[string]bool{}
+	skipped := map[bool]bool{}
 	for _, e := range r.events() {
 		if e.Answer == nil && e.Compaction == nil {
 			continue
@@ -216,12 +216,11 @@ func TestEveryModelRequestCanBeRebuilt(t *testing.T) {
 		before, step, err := r.Step(r.ctx, e.Seq)
 		rebuilt = append(rebuilt, must(review.SentAt(must(before, err), step)).Request)
 		if e.Compaction != nil {
-			x := agent.ExcerptOf(*e.Compaction)
-			excerpts[fmt.Sprint(x.From > 0, x.MessageBytes < 5000)] = true
+			skipped[e.Compaction.Skipped > 0] = true
 		}
 	}
 	equal(t, "requests", string(must(json.Marshal(rebuilt))), string(must(json.Marshal(answered))))
-	equal(t, "summaries that are whole, clipped, and without their oldest", len(excerpts), 3)
+	equal(t, "kinds of summary: with and without their oldest messages", len(skipped), 2)
 }
 
 func TestOpenConversationsOfEveryTenantAreListed(t *testing.T) {

@@ -61,7 +61,7 @@ func listExport(t *testing.T, file string, c exportCase) (schedule planner.Sched
 		"call", planner.ListTool, fmt.Sprintf(`{"starts_at":%q,"ends_at":%q}`, c.From, c.To), "--calendar", folder, "--timezone", c.Timezone,
 		"--data", t.TempDir(), "--forecast-url", "http://127.0.0.1:1", "--geocoding-url", "http://127.0.0.1:1",
 	}
-	if code := cli.Run(t.Context(), args, strings.NewReader(""), &stdout, &stderr, plannerApp()); code != 0 {
+	if code := cli.Run(t.Context(), args, strings.NewReader(""), &stdout, &stderr, plannerApp(new(forecastSetup))); code != 0 {
 		t.Fatalf("exit code %d: %s", code, &stderr)
 	}
 	must(t, json.Unmarshal(stdout.Bytes(), &schedule))

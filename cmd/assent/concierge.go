@@ -17,33 +17,31 @@ import (
 // conciergeSetup wires the concierge to its providers, and to the forecast that the planner uses.
 type conciergeSetup struct {
 	providersFile cli.Path
-	forecastURL   pflag.Value
+	forecasts     *forecastSetup
 
 	// providers is set by build.
 	providers []concierge.Provider
 }
 
-// conciergeApp must come after the planner's, whose --forecast-url it shares.
-func conciergeApp() cli.App {
-	s := new(conciergeSetup)
+func conciergeApp(forecasts *forecastSetup) cli.App {
+	s := &conciergeSetup{forecasts: forecasts}
 	return cli.App{Name: concierge.Name, Flags: s.flags, Build: s.build, Intro: s.intro}
 }
 
 func (s *conciergeSetup) flags(flags *pflag.FlagSet) {
 	flags.Var(&s.providersFile, "providers", "a JSON `FILE` of the businesses that the concierge can book")
-	s.forecastURL = flags.Lookup("forecast-url").Value
 }
 
 func (s *conciergeSetup) build(_ context.Context, env cli.Env) (agent.Agent, error) {
-	forecast, err := (&plannerSetup{forecastURL: s.forecastURL.String()}).forecast(env)
+	forecast, err := s.forecasts.open(env)
 	if err != nil {
-		return agent.Agent{}, env.Invalid(err, "forecast-url")
+		return agent.Agent{}, err
 	}
 	diary, err := s.diary(env)
 	if err != nil {
 		return agent.Agent{}, env.Invalid(fmt.Errorf("%s: %w", filepath.Base(string(s.providersFile)), err), "providers")
 	}
-	return concierge.New(concierge.Config{Model: env.Model, Forecast: forecast.(concierge.Forecast), Geocoder: env.Geocoder, Diary: diary})
+	return concierge.New(concierge.Config{Model: env.Model, Forecast: forecast, Geocoder: env.Geocoder, Diary: diary})
 }
 
 func (s *conciergeSetup) diary(env cli.Env) (*concierge.Diary, error) {

@@ -3,4 +3,7 @@ package main
 
 import "github.com/assent/assent/cli"
 
-func main() { cli.Main(plannerApp(), orderbotApp(), conciergeApp()) }
+func main() {
+	forecasts := new(forecastSetup)
+	cli.Main(plannerApp(forecasts), orderbotApp(), conciergeApp(forecasts))
+}

@@ -14,7 +14,6 @@ import (
 	"github.com/assent/assent/cli"
 	"github.com/assent/assent/internal/demo"
 	"github.com/assent/assent/providers/calendar"
-	"github.com/assent/assent/providers/openmeteo"
 	"github.com/assent/assent/providers/profile"
 	"github.com/assent/assent/schemas"
 )
@@ -22,7 +21,7 @@ import (
 // plannerSetup wires the planner to a calendar and a forecast, as its flags say.
 type plannerSetup struct {
 	calendarSetup      calendarSetup
-	forecastURL        string
+	forecasts          *forecastSetup
 	dayStarts, dayEnds string
 	rainThreshold      int
 
@@ -30,8 +29,8 @@ type plannerSetup struct {
 	calendars *calendars
 }
 
-func plannerApp() cli.App {
-	s := new(plannerSetup)
+func plannerApp(forecasts *forecastSetup) cli.App {
+	s := &plannerSetup{forecasts: forecasts}
 	return cli.App{
 		Name: planner.Name, Flags: s.flags, Build: s.build, Intro: s.intro,
 		Views: []schemas.View{planner.DayView}, Commands: []cli.Command{loginCommand()},
@@ -40,7 +39,7 @@ func plannerApp() cli.App {
 
 func (s *plannerSetup) flags(flags *pflag.FlagSet) {
 	s.calendarSetup.flags(flags)
-	flags.StringVar(&s.forecastURL, "forecast-url", "", "the whole `URL` of an Open-Meteo forecast endpoint")
+	s.forecasts.flags(flags)
 	flags.StringVar(&s.dayStarts, "day-starts", planner.DefaultDayStarts, "when waking hours start, as `HH:MM`")
 	flags.StringVar(&s.dayEnds, "day-ends", planner.DefaultDayEnds, "when waking hours end, as `HH:MM`")
 	flags.IntVar(&s.rainThreshold, "rain-threshold", planner.DefaultRainThreshold, "the chance of rain, in `PERCENT`, from which an hour is not dry")
@@ -50,9 +49,9 @@ func (s *plannerSetup) build(ctx context.Context, env cli.Env) (agent.Agent, err
 	if s.rainThreshold < 1 || s.rainThreshold > 100 {
 		return agent.Agent{}, env.Invalid(fmt.Errorf("%d is out of range: give a percentage from 1 to 100", s.rainThreshold), "rain-threshold")
 	}
-	forecast, err := s.forecast(env)
+	forecast, err := s.forecasts.open(env)
 	if err != nil {
-		return agent.Agent{}, env.Invalid(err, "forecast-url")
+		return agent.Agent{}, err
 	}
 	built, err := planner.New(planner.Config{
 		Model: env.Model, Forecast: forecast, Profiles: env.Profiles, Geocoder: env.Geocoder,
@@ -68,34 +67,15 @@ func (s *plannerSetup) build(ctx context.Context, env cli.Env) (agent.Agent, err
 	return built, err
 }
 
-func (s *plannerSetup) inventsForecast(env cli.Env) bool {
-	return env.Demo != nil && s.forecastURL == ""
-}
-
-func (s *plannerSetup) forecast(env cli.Env) (planner.Forecast, error) {
-	if s.inventsForecast(env) {
-		client, err := openmeteo.New(openmeteo.Config{URL: env.Demo.ForecastURL})
-		return standInForecast{client}, err
-	}
-	return openmeteo.New(openmeteo.Config{URL: s.forecastURL, APIKey: variable("OPEN_METEO_API_KEY")})
-}
-
-// standInForecast keeps invented figures from being credited to Open-Meteo.
-type standInForecast struct{ *openmeteo.Client }
-
-func (standInForecast) Attribution() string {
-	return "Stand-in forecast: invented figures, in Open-Meteo's format"
-}
-
 func (s *plannerSetup) intro(env cli.Env) cli.Intro {
 	forecast := "Open-Meteo"
-	if endpoint, err := url.Parse(s.forecastURL); err == nil && endpoint.Host != "" {
+	if endpoint, err := url.Parse(s.forecasts.url); err == nil && endpoint.Host != "" {
 		forecast = endpoint.Host // The rest may hold a key.
 	}
 	switch _, located := profile.Location(env.Profile); {
 	case !located:
 		forecast = "needs your location: say where you are"
-	case s.inventsForecast(env):
+	case s.forecasts.invented(env):
 		forecast = "a stand-in for the demo, with invented figures"
 	}
 	return cli.Intro{
