@@ -18,7 +18,7 @@ linters:
         - name: error-strings
           disabled: true
     # Imports point left:
-    # schemas < agent, internal/* < workflows, activities, starter, providers < worker, server, apps
+    # schemas < agent, schemalint, review, internal/* < workflows, activities, starter, providers < worker, server, apps
     #   < assenttest, internal/{embedded,demo} < cli < cmd
     depguard:
       rules:
@@ -31,6 +31,11 @@ linters:
           files: ["**/agent/*.go", "**/schemalint/*.go", "!$test"]
           list-mode: lax
           allow: [github.com/assent/assent/schemas]
+          deny: [*module, *temporal]
+        review:
+          files: ["**/review/*.go", "!$test"]
+          list-mode: lax
+          allow: [github.com/assent/assent/schemas, github.com/assent/assent/agent]
           deny: [*module, *temporal]
         workflows:
           files: ["**/workflows/*.go", "!$test"]
@@ -61,6 +66,7 @@ linters:
           files: ["**/activities/*.go", "**/starter/*.go", "!$test"]
           deny:
             - {pkg: github.com/assent/assent/workflows, desc: imports point left}
+            - {pkg: github.com/assent/assent/internal/replay, desc: imports point left}
             - {pkg: github.com/assent/assent/worker, desc: imports point left}
             - {pkg: github.com/assent/assent/server, desc: imports point left}
         libraries:
