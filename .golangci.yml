@@ -52,7 +52,7 @@ linters:
           allow: [github.com/assent/assent/schemas, github.com/assent/assent/agent, github.com/assent/assent/providers, github.com/assent/assent/apps]
           deny: [*module, *temporal]
         internals:
-          files: ["**/internal/{bus,codec,history,keys,link,pause,remote,telemetry,token}/*.go", "!$test"]
+          files: ["**/internal/{bus,codec,history,keys,link,pause,plain,remote,telemetry,token}/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/assent/assent/schemas

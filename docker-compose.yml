@@ -20,6 +20,7 @@ x-assent: &assent
   environment:
     TEMPORAL_ADDRESS: temporal:7233
     ASSENT_KEYS: ${ASSENT_KEYS:?run deploy/new-env.sh}
+    ASSENT_PUBLIC_URL: ${ASSENT_PUBLIC_URL:-http://127.0.0.1:8080}
     ASSENT_NATS_URL: nats://assent:${NATS_PASSWORD:?run deploy/new-env.sh}@nats:4222
     OTEL_EXPORTER_OTLP_ENDPOINT: http://jaeger:4318
     OTEL_EXPORTER_OTLP_PROTOCOL: http/protobuf

@@ -50,7 +50,7 @@ func (a *Activities) consent(ctx context.Context, t tool, input schemas.WriteInp
 	case policy != "" && t.agent.PolicyFor(t.Spec.Name, t.user, input.Proposal.Arguments) != policy:
 		return "", schemas.Errorf(schemas.CodeChanged, "The policy %q no longer covers this write.", policy)
 	case second != "" && (input.SecondBy == "" || input.SecondBy == input.User.ID):
-		return "", schemas.Errorf(schemas.CodeForbidden, "This write needs the approval of a %s as well.", second)
+		return "", schemas.Errorf(schemas.CodeForbidden, "This write needs the approval of the %s as well.", second)
 	case second == "" && policy != "":
 		return "policy:" + policy, nil
 	}

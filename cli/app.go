@@ -28,6 +28,9 @@ type App struct {
 	Intro func(Env) Intro
 	// Views draw pictures in the web pages.
 	Views []schemas.View
+	// Files, if set, returns a folder that serve offers at [Env.FilesURL]. Whoever is signed in
+	// and knows a file's name can read it, so give files names that cannot be guessed.
+	Files func(Env) string
 	// Commands are added beside chat and the others.
 	Commands []Command
 }

@@ -1,10 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"time"
 
@@ -61,6 +61,8 @@ func (p *program) serve(ctx context.Context, options serveOptions) error {
 		return err
 	}
 	defer listener.Close()
+	address := reachableURL(listener)
+	p.settings.publicURL = cmp.Or(p.settings.publicURL, publicURL(address))
 	return p.inService(ctx, !options.noWorker, func(ctx context.Context, s *session) error {
 		tokens, err := p.tokens()
 		if err != nil {
@@ -70,7 +72,7 @@ func (p *program) serve(ctx context.Context, options serveOptions) error {
 		if err != nil {
 			return err
 		}
-		if err := p.announce(listener, tokens); err != nil {
+		if err := p.announce(address, tokens); err != nil {
 			return err
 		}
 		return options.serve(ctx, listener, handler)
@@ -104,10 +106,11 @@ func (p *program) site(s *session, authenticator auth.Authenticator, rateLimit i
 		api.Agents = append(api.Agents, app.Name)
 		pages.Agents = append(pages.Agents, web.Agent{Name: app.Name, Suggestion: s.agents.intro(app).Suggestion, Views: app.Views})
 	}
-	var err error
-	if api.Pages, err = web.New(pages); err != nil {
+	rendered, err := web.New(pages)
+	if err != nil {
 		return nil, err
 	}
+	api.Pages = withFiles(rendered, p.apps, s.agents.env, authenticator)
 	return server.New(api)
 }
 
@@ -120,8 +123,8 @@ func (s *settings) givenProfile(of auth.Principal) agent.Profile {
 }
 
 // announce writes to standard output, since the log must hold no token.
-func (p *program) announce(listener net.Listener, tokens *auth.Tokens) error {
-	out, address := screen.New(p.stdout), reachableURL(listener)
+func (p *program) announce(address string, tokens *auth.Tokens) error {
+	out := screen.New(p.stdout)
 	out.Say(screen.Strong, "", "Listening on "+address)
 	if !p.settings.demo {
 		out.Say(screen.Plain, "", "To sign in there, or to call the API, get a token:")

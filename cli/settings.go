@@ -29,6 +29,7 @@ type settings struct {
 	demo                 bool
 	model, fallbackModel string
 	contextTokens        int
+	publicURL            publicURL
 	geocodingURL         string
 	user, tenant         name
 	zone                 zone
@@ -60,6 +61,7 @@ func (s *settings) register(flags *pflag.FlagSet) {
 	flags.Var(&s.zone, "timezone", "your time `ZONE`, such as Europe/Paris")
 	flags.Var(&s.location, "location", "where you are, as `LAT,LON` in decimal degrees")
 	flags.StringVar(&s.geocodingURL, "geocoding-url", "", "the whole `URL` of an Open-Meteo geocoding endpoint")
+	flags.Var(&s.publicURL, "public-url", "the `URL` at which users reach serve, for links to files (default: the address that it listens on)")
 	flags.Var(&s.keep, "keep", "refuse a Temporal that keeps history for less than this `PERIOD`, such as 90d (default 10y)")
 	flags.StringSliceVar(&s.skipConfirmation, "skip-confirmation", nil, "let this `TOOL` write without asking; may be repeated")
 }

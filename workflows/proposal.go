@@ -86,7 +86,7 @@ func (c *conversation) decide(input schemas.Input) {
 	case input.Kind == schemas.InputReject:
 		c.closeProposal(input, schemas.TurnDeclined, schemas.Errorf(schemas.CodeRejected, "The user rejected the proposal. Nothing was changed."))
 	case c.State.Consent != nil:
-		c.refuse(input, schemas.Errorf(schemas.CodeStale, "You have approved this already. It is waiting for a %s.", pending.SecondApprover))
+		c.refuse(input, schemas.Errorf(schemas.CodeStale, "You have approved this already. It is waiting for the %s.", pending.SecondApprover))
 	default:
 		if approval := c.verified(input, ""); approval != nil {
 			approval.Text = input.Text
@@ -101,11 +101,11 @@ func (c *conversation) decideSecond(input schemas.Input, pending schemas.Proposa
 	case input.By == c.State.Conversation.Owner:
 		c.refuse(input, schemas.Errorf(schemas.CodeForbidden, "The conversation's owner cannot be its second approver."))
 	case input.Role != pending.SecondApprover:
-		c.refuse(input, schemas.Errorf(schemas.CodeForbidden, "This proposal is not for a %s to decide.", input.Role))
+		c.refuse(input, schemas.Errorf(schemas.CodeForbidden, "This proposal is not for the %s to decide.", input.Role))
 	case c.State.Consent == nil:
 		c.refuse(input, schemas.Errorf(schemas.CodeStale, "The conversation's owner has not approved this yet."))
 	case input.Kind == schemas.InputReject:
-		c.closeProposal(input, schemas.TurnDeclined, schemas.Errorf(schemas.CodeRejected, "%s", strings.TrimSpace("A "+input.Role+" rejected the proposal. Nothing was changed. "+input.Text)))
+		c.closeProposal(input, schemas.TurnDeclined, schemas.Errorf(schemas.CodeRejected, "%s", strings.TrimSpace("The "+input.Role+" rejected the proposal. Nothing was changed. "+input.Text)))
 	default:
 		if second := c.verified(input, input.By); second != nil {
 			both := *c.State.Consent

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -30,7 +29,6 @@ type orderbotSetup struct {
 	address     shopAddress
 	refundLimit dollars
 	labels      cli.Path
-	labelURL    string
 
 	// store is set by build.
 	store *sqlshop.Shop
@@ -38,21 +36,17 @@ type orderbotSetup struct {
 
 func orderbotApp() cli.App {
 	s := &orderbotSetup{refundLimit: dollars(orderbot.DefaultRules().RefundLimit)}
-	return cli.App{Name: orderbot.Name, Flags: s.flags, Build: s.build, Intro: s.intro, Commands: []cli.Command{s.shopCommand()}}
+	return cli.App{Name: orderbot.Name, Flags: s.flags, Build: s.build, Intro: s.intro, Files: s.labelFolder, Commands: []cli.Command{s.shopCommand()}}
 }
 
 func (s *orderbotSetup) flags(flags *pflag.FlagSet) {
 	flags.Var(&s.address, "shop", "OrderBot's shop: `FILE|URL`, for SQLite or PostgreSQL (default <data>/shop/shop.db)")
 	flags.Var(&s.refundLimit, "refund-limit", "the `DOLLARS` of one order's returns above which a supervisor must approve")
 	flags.Var(&s.labels, "labels", "keep return labels in this `FOLDER` (default <data>/shop/labels)")
-	flags.StringVar(&s.labelURL, "label-url", "", "the `URL` at which your web server offers that folder, so that customers get a link")
 }
 
 func (s *orderbotSetup) build(_ context.Context, env cli.Env) (built agent.Agent, err error) {
-	labels, err := s.labelFolder(env)
-	if err != nil {
-		return built, err
-	}
+	labels := orderbot.LabelFolder{Dir: s.labelFolder(env), URL: env.FilesURL(orderbot.Name)}
 	if s.store, err = s.open(env); err != nil {
 		return built, err
 	}
@@ -67,13 +61,8 @@ func (s *orderbotSetup) build(_ context.Context, env cli.Env) (built agent.Agent
 // hasSamples keeps the demo's samples out of any shop that was named.
 func (s *orderbotSetup) hasSamples(env cli.Env) bool { return env.Demo != nil && s.address == "" }
 
-func (s *orderbotSetup) labelFolder(env cli.Env) (orderbot.LabelFolder, error) {
-	labels := orderbot.LabelFolder{Dir: cmp.Or(string(s.labels), filepath.Join(env.DataDir, "shop", "labels")), URL: s.labelURL}
-	link, err := url.Parse(labels.URL)
-	if labels.URL != "" && (err != nil || link.Scheme != "https" && link.Scheme != "http" || link.Host == "" || strings.ContainsAny(labels.URL, "@?# ")) {
-		return labels, env.Invalid(errors.New("give an http or https address with no password or query, such as https://shop.example/labels"), "label-url")
-	}
-	return labels, nil
+func (s *orderbotSetup) labelFolder(env cli.Env) string {
+	return cmp.Or(string(s.labels), filepath.Join(env.DataDir, "shop", "labels"))
 }
 
 func (s *orderbotSetup) open(env cli.Env) (*sqlshop.Shop, error) {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"net/http"
 	"os"
 	"strings"
 	"testing"
@@ -62,4 +64,19 @@ func TestTheConciergeDemoAndTheDocumentedProviders(t *testing.T) {
 	u.lacks(".assent/demo/shop")
 	u.write("providers.json", documentedJSON(t, "tutorial.md"))
 	u.run("", "call", "list_appointments", `{"service_type":"haircut","date":"2026-12-25"}`, "--providers", "providers.json").succeeds("Corner Salon", `"open_times": []`)
+}
+
+func TestAServedReturnLinksToItsLabel(t *testing.T) {
+	t.Parallel()
+	_, api := newUser(t).with("ASSENT_DEMO=true").serve()
+	api.await("return/messages", fmt.Sprintf(`{"agent": "orderbot", "text": %q}`, demo.LateOrderMessage))
+	receipts := api.await("return/proposals/"+api.propose("return", demo.ReturnMessage).ID+"/approve", "").Receipts
+	_, path, linked := strings.Cut(receipts[0].Text, "Label: "+api.url)
+	if !linked || !strings.Contains(api.do(http.StatusOK, http.MethodGet, path, ""), "ORD-78234") {
+		t.Fatalf("the receipt links to no label: %s", receipts[0].Text)
+	}
+	api.as("").do(http.StatusUnauthorized, http.MethodGet, path, "")
+	for _, name := range []string{"", "%2e", "..%2fshop.db", "..%2f..%2fkeys"} {
+		api.do(http.StatusNotFound, http.MethodGet, "/files/orderbot/"+name, "")
+	}
 }

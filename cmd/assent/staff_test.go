@@ -51,8 +51,8 @@ func TestTheOwnerIsToldWhyASupervisorRejected(t *testing.T) {
 	u := paysAStranger(t)
 	u.run("pay\n", "chat", "--skip-confirmation", "pay").succeeds("by the policy", escalated)
 	u.run("", "chat").succeeds(escalated).prints(0, card)
-	u.run("", asSupervisor("reject", "boss", "--reason", "No invoice.")...).succeeds("A supervisor rejected")
-	u.run("", "chat").succeeds("A supervisor rejected", "No invoice.").prints(0, escalated).prints(0, receipt)
+	u.run("", asSupervisor("reject", "boss", "--reason", "No invoice.")...).succeeds("The supervisor rejected")
+	u.run("", "chat").succeeds("The supervisor rejected", "No invoice.").prints(0, escalated).prints(0, receipt)
 }
 
 func TestAMessageWithdrawsAnEscalatedProposal(t *testing.T) {
