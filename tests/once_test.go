@@ -288,12 +288,15 @@ func TestRejectingAProposalAfterAResetDoesNotDenyItsWrite(t *testing.T) {
 	var b bank
 	r := newRig(t, refunder(b.refund(0)))
 	proposal := r.propose()
-	before := len(r.completedTasks())
+	_, err := r.Reject(r.ctx, &schemas.Proposal{ID: "another"}) // It makes a point to go back to.
+	wantCode(t, err, schemas.CodeStale)
+	tasks := r.completedTasks()
 	r.approve(proposal)
-	r.reset(r.completedTasks()[before-1], enums.RESET_REAPPLY_EXCLUDE_TYPE_SIGNAL)
+	r = r.redeploy()
+	r.reset(tasks[len(tasks)-1], enums.RESET_REAPPLY_EXCLUDE_TYPE_SIGNAL)
+	ticket := r.submit(starter.Request{Kind: schemas.InputReject, ProposalID: proposal.ID})
 	r = r.redeploy(refunder(b.refund(0)))
-	r.eventually("the proposal waits again", func() bool { return r.state().Pending != nil })
-	turn := r.ok(r.Reject(r.ctx, r.state().Pending))
+	turn := r.ok(r.Await(r.ctx, ticket, nil))
 	if reason := turn.Events[0].Notice.Reason.Message; !strings.Contains(reason, "may have been done") {
 		t.Errorf("the user is told %q about a refund that was paid", reason)
 	}
