@@ -108,14 +108,17 @@ func TestEachUserHasTheirOwnCalendar(t *testing.T) {
 	t.Parallel()
 	u := newUser(t).with("ASSENT_DEMO=true")
 	_, api := u.serve()
-	for _, flags := range []string{"--user local", "--user other", "--user local --tenant acme"} {
+	folderOf := func(tenant, id string) string {
+		return ".assent/demo/users/" + schemas.Digest(tenant, id)[:32] + "/calendar"
+	}
+	for flags, folder := range map[string]string{"--user local": demoCalendar, "--user other": folderOf("", "other"), "--user local --tenant acme": folderOf("acme", "local")} {
 		one := api.as(u.token(strings.Fields(flags)...))
 		pending := one.propose("walk", demo.FirstMessage)
-		if !strings.Contains(pending.Summary, "16:00-16:30") {
-			t.Errorf("%s was not offered the first slot: %s", flags, pending.Summary)
+		if !strings.Contains(pending.Summary, "16:00-16:30") || pending.Target != "your calendar" {
+			t.Errorf("%s was offered %s in %s", flags, pending.Summary, pending.Target)
 		}
 		one.approve("walk", pending)
-		u.hasCreated(1, strings.TrimPrefix(pending.Target, u.home))
+		u.hasCreated(1, folder)
 	}
 	if second := api.propose("again", demo.FirstMessage); !strings.Contains(second.Summary, "18:30") {
 		t.Errorf("want the slot after the user's own walk and samples: %s", second.Summary)
