@@ -89,7 +89,7 @@ func BenchmarkOpen(b *testing.B) {
 	restarted := time.Now()
 	address, _ = serveApart(b, folder)
 	startAssent(b, address, queue, planner).approveSome(b, total-*spoken, total, 1)
-	fmt.Printf("\n%s: %d open\n  worker's peak memory     %d MB\n  approval p50             %.0f ms, against %.0f ms with %d open (%.2fx)\n  kill -9 to next receipt  %.1f s\n",
+	fmt.Printf("\n%s: %d open\n  worker's peak memory     %d MB\n  approval p50             %.0f ms, against %.0f ms with %d open (%.2fx)\n  restart to next receipt  %.1f s\n",
 		b.Name(), *open, must(strconv.Atoi(string(peak)))/1024, amongMany, amongFew, fewOpen, amongMany/amongFew, time.Since(restarted).Seconds())
 	events.mustHold(b, 2*samples+1)
 }

@@ -53,6 +53,15 @@ const drainTimeout = 10 * time.Second
 // or tool leave room for the others.
 const mostActivities = 10_000
 
+// taskPollers replaces 2, which under load leave tasks to be written to the database and read back.
+const taskPollers = 32
+
+// cachedConversations keeps a worker near 500 MB. Any other is read back from history when it
+// is next used. The size is the process's, so a program may set another before it starts a worker.
+const cachedConversations = 4096
+
+func init() { temporal.SetStickyWorkflowCacheSize(cachedConversations) }
+
 // Start serves the agents in the background, on the client's connection. That client's chats then
 // get the model's text as it is written, and events without polling.
 func Start(client *starter.Client, agents ...agent.Agent) (*Worker, error) {
@@ -64,6 +73,7 @@ func Start(client *starter.Client, agents ...agent.Agent) (*Worker, error) {
 	failed := make(chan error, 1)
 	running := temporal.New(link.Client, link.TaskQueue, temporal.Options{
 		MaxConcurrentActivityExecutionSize: mostActivities,
+		MaxConcurrentWorkflowTaskPollers:   taskPollers,
 		WorkerStopTimeout:                  drainTimeout,
 		StickyScheduleToStartTimeout:       2 * time.Second,
 		MaxHeartbeatThrottleInterval:       time.Second,

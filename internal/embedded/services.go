@@ -40,10 +40,14 @@ func startServices(c *cluster) (*services, error) {
 func (s *services) start(c *cluster) (err error) {
 	module := fx.Options(
 		temporal.TopLevelModule,
-		s.provide(primitives.MatchingService, c.matching, matching.Module),
-		s.provide(primitives.HistoryService, c.history, history.QueueModule, history.Module, replication.Module),
+		s.provide(primitives.MatchingService, c.matching, matching.Module, fx.Decorate(withWarmStacks)),
+		s.provide(primitives.HistoryService, c.history, history.QueueModule, history.Module, replication.Module, fx.Decorate(withWarmStacks)),
 		s.provide(primitives.FrontendService, c.frontend, frontend.Module,
-			fx.Supply([]grpc.UnaryServerInterceptor{}), fx.Populate(&s.frontend)),
+			fx.Supply([]grpc.UnaryServerInterceptor{}), fx.Populate(&s.frontend),
+			fx.Decorate(func(stock frontend.GrpcServerOptions) frontend.GrpcServerOptions {
+				stock.Options = withWarmStacks(stock.Options)
+				return stock
+			})),
 		// The OTEL_* variables and the global OpenTelemetry error handler belong to the application.
 		fx.Decorate(func() []sdktrace.SpanExporter { return nil }),
 	)
@@ -52,6 +56,13 @@ func (s *services) start(c *cluster) (err error) {
 		return err
 	}
 	return s.server.Start()
+}
+
+// withWarmStacks reuses goroutines between calls. Each new one would grow its stack through some
+// twenty interceptors.
+func withWarmStacks(options []grpc.ServerOption) []grpc.ServerOption {
+	const goroutines = 64
+	return append(options, grpc.NumStreamWorkers(goroutines))
 }
 
 // stop drops the clients first, which ends their long polls in every service.

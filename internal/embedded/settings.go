@@ -12,6 +12,8 @@ const (
 	unlimited = 100_000
 	// queuePollRate replaces 20 reads a second, which rounds every hop of a workflow up to 50 ms.
 	queuePollRate = 2000
+	// timerPollRate is lower, since nobody waits on most timers and reading them in batches is cheaper.
+	timerPollRate = 40
 	// queueWorkers replaces 512 goroutines a queue, which would all wait for one connection.
 	queueWorkers = 32
 	// queueAckInterval is how soon finished tasks are deleted. Until then a restart repeats them,
@@ -48,13 +50,16 @@ func latencySettings() dc.StaticClient {
 		dc.MatchingNumTaskqueueWritePartitions.Key(): 1,
 
 		dc.TransferProcessorMaxPollRPS.Key():   queuePollRate,
-		dc.TimerProcessorMaxPollRPS.Key():      queuePollRate,
+		dc.TimerProcessorMaxPollRPS.Key():      timerPollRate,
 		dc.VisibilityProcessorMaxPollRPS.Key(): queuePollRate,
 		dc.TimerProcessorMaxTimeShift.Key():    timerLookAhead,
 
 		dc.TransferProcessorUpdateAckInterval.Key():   queueAckInterval,
 		dc.TimerProcessorUpdateAckInterval.Key():      queueAckInterval,
 		dc.VisibilityProcessorUpdateAckInterval.Key(): queueAckInterval,
+
+		// This would walk every event in search of payloads kept elsewhere, and there are none.
+		dc.ExternalPayloadsEnabled.Key(): false,
 
 		// A search attribute can be used as soon as it has been added.
 		dc.ForceSearchAttributesCacheRefreshOnRead.Key(): true,

@@ -61,6 +61,7 @@ func Dial(ctx context.Context, options Options) (*Link, error) {
 	temporal := options.Temporal
 	temporal.DataConverter, temporal.FailureConverter = sealer.DataConverter(), sealer.FailureConverter()
 	temporal.Logger = log.NewStructuredLogger(telemetry.SDKLogger(options.Logger))
+	temporal.ConnectionOptions.GrpcCompression = &client.GrpcCompressionNone{} // Sealed payloads do not compress.
 	temporal.ConnectionOptions.DialOptions = append([]grpc.DialOption{grpc.WithChainUnaryInterceptor(l.publishCommits)}, temporal.ConnectionOptions.DialOptions...)
 	if l.Client, err = client.DialContext(ctx, temporal); err != nil {
 		return nil, fmt.Errorf("connect to Temporal at %s: %w", temporal.HostPort, err)
