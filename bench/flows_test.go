@@ -17,8 +17,8 @@ import (
 )
 
 var (
-	rounds    = flag.Int("rounds", 3, "how often the sides take turns")
-	roundTime = flag.Duration("round", 3*time.Second, "how long a side starts new flows in its turn")
+	rounds    = flag.Int("rounds", 2, "how often the sides take turns")
+	roundTime = flag.Duration("round", 5*time.Second, "how long a side starts new flows in its turn")
 	settle    = flag.Duration("settle", time.Second, "the pause after a turn, for the server's deferred work")
 )
 
