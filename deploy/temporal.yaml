@@ -2,7 +2,7 @@
 
 # The stock 20 reads a second round every step of a turn up to 50 ms.
 history.transferProcessorMaxPollRPS: [{value: 2000}]
-history.timerProcessorMaxPollRPS: [{value: 2000}]
+history.timerProcessorMaxPollRPS: [{value: 40}]
 history.visibilityProcessorMaxPollRPS: [{value: 2000}]
 matching.numTaskqueueReadPartitions: [{value: 1}]
 matching.numTaskqueueWritePartitions: [{value: 1}]
