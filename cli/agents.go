@@ -37,6 +37,18 @@ func (p *program) buildWithoutModels(ctx context.Context, apps []App) (*agents, 
 	return p.buildAgents(ctx, apps, false)
 }
 
+// buildNamed builds the agent of that name, or for "" all of them, without models.
+func (p *program) buildNamed(ctx context.Context, name string) (*agents, error) {
+	if name == "" {
+		return p.buildWithoutModels(ctx, p.apps)
+	}
+	app, err := p.app(name)
+	if err != nil {
+		return nil, err
+	}
+	return p.buildWithoutModels(ctx, []App{app})
+}
+
 // buildAgents builds the apps' agents. watched means that a person is reading along.
 func (p *program) buildAgents(ctx context.Context, apps []App, watched bool) (*agents, error) {
 	a := &agents{absent: newAbsentModel(), env: Env{

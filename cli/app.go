@@ -86,12 +86,3 @@ func (p *program) app(name string) (App, error) {
 	}
 	return App{}, p.settings.invalid(fmt.Errorf("there is no agent %q: choose from %s", name, strings.Join(names, ", ")), "agent")
 }
-
-// appsNamed returns the app of that name, or for "" all of them.
-func (p *program) appsNamed(name string) ([]App, error) {
-	if name == "" {
-		return p.apps, nil
-	}
-	app, err := p.app(name)
-	return []App{app}, err
-}

@@ -34,11 +34,7 @@ func (p *program) callCommand() *cobra.Command {
 
 func (p *program) call(ctx context.Context, agentName, tool, arguments string) error {
 	defer logTo(p.stderr, slog.LevelWarn)()
-	apps, err := p.appsNamed(agentName)
-	if err != nil {
-		return err
-	}
-	built, err := p.buildWithoutModels(ctx, apps)
+	built, err := p.buildNamed(ctx, agentName)
 	if err != nil {
 		return err
 	}

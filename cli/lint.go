@@ -58,11 +58,7 @@ func (p *program) lintFile(path string) error {
 
 func (p *program) lintAgents(ctx context.Context, agentName string) error {
 	defer logTo(p.stderr, slog.LevelWarn)()
-	apps, err := p.appsNamed(agentName)
-	if err != nil {
-		return err
-	}
-	built, err := p.buildWithoutModels(ctx, apps)
+	built, err := p.buildNamed(ctx, agentName)
 	if err != nil {
 		return err
 	}

@@ -76,3 +76,13 @@ func tokens(used schemas.Usage) string {
 	}
 	return text
 }
+
+// withheld passes on what a read says that it kept from the model.
+func (e *Entry) withheld(tool string, output json.RawMessage) {
+	var result struct {
+		Withheld string `json:"withheld"`
+	}
+	if json.Unmarshal(output, &result) == nil && result.Withheld != "" {
+		e.notDone("%s withheld %s.", tool, result.Withheld)
+	}
+}

@@ -141,6 +141,7 @@ func (t *Tracer) result(entry *Entry, r schemas.ToolResult) {
 	entry.data("ran with", r.Arguments)
 	entry.ignored(r.Ignored)
 	entry.data("observed", r.Output)
+	entry.withheld(r.Tool, r.Output)
 	entry.tags(r.Tags)
 	entry.detail("error", reason(r.Error))
 	entry.detail("fault", r.Fault)

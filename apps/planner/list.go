@@ -73,7 +73,8 @@ func (p *planner) list(ctx context.Context, user agent.User, arguments listArgum
 // newSchedule returns the calendar's part of the result, with nothing yet said to be free.
 func (p *planner) newSchedule(busy []calendar.Interval, problems []string, zone *time.Location) Schedule {
 	schedule := Schedule{
-		OK: true, Timezone: zone.String(), Problems: problems, RainThreshold: p.RainThreshold, TieBreak: "earliest",
+		Withheld: "event titles, attendees and notes",
+		OK:       true, Timezone: zone.String(), Problems: problems, RainThreshold: p.RainThreshold, TieBreak: "earliest",
 		Events: []BusyTime{}, FreeWindows: []Span{}, Rain: []Hour{}, DryWindows: []Span{}, Candidates: []Span{}, Cut: map[string]int{},
 	}
 	if len(busy) > maxEvents {

@@ -62,6 +62,8 @@ type Schedule struct {
 	// Note tells the model what to make of an unusual result.
 	Note        string `json:"note,omitempty"`
 	Attribution string `json:"attribution,omitempty"`
+	// Withheld says what the calendar keeps to itself. A trace lists it as deliberately not done.
+	Withheld string `json:"withheld"`
 }
 
 // DayForecast is the result of get_hourly_forecast.

@@ -32,7 +32,7 @@ func TestReferenceConversationLeavesOneEvent(t *testing.T) {
 	}
 	u.run("", "trace", "--demo").succeeds("(Asia/Dubai)", "model demo-stand-in", "create_calendar_event (write)", "prompt",
 		"ran with", `"timezone": "Asia/Dubai"`, "observed", "proposal", "approved   by local", "typed    Yes, add it.",
-		"attempt    number 1", "provider   done", "receipt", "turn end   completed", "tokens:", "Status: idle")
+		"attempt    number 1", "provider   done", "receipt", "turn end   completed", "tokens:", "withheld event titles", "Status: idle")
 	u.run("", "chat", "--demo").succeeds("Resuming", "> "+demo.FirstMessage, receipt).prints(0, card).prints(0, "Try:")
 }
 
