@@ -63,7 +63,8 @@ func (p *program) approve(ctx context.Context, s *session, d decider, answers in
 	return err
 }
 
-// confirm shows the card, and reports whether the first line typed after it is a yes.
+// confirm shows the card, and reports whether the answer is a yes. A yes typed before the card is
+// passed over.
 func confirm(ctx context.Context, view *screen.Transcript, state schemas.State, answers input.Source) bool {
 	view.HowToAnswer = "Answer yes to approve. Anything else leaves it waiting."
 	if state.Consent != nil {
@@ -74,8 +75,8 @@ func confirm(ctx context.Context, view *screen.Transcript, state schemas.State, 
 	for shownAt := time.Now(); view.Err() == nil; {
 		select {
 		case line := <-answers.Ask():
-			if line.Err != nil || !line.TypedBefore(shownAt) {
-				return schemas.IsYes(line.Text)
+			if yes := schemas.IsYes(line.Text); !yes || !line.TypedBefore(shownAt) {
+				return yes
 			}
 		case <-ctx.Done():
 			return false

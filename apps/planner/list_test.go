@@ -29,7 +29,8 @@ func TestReferenceFlow(t *testing.T) {
 		`"forecast_checked":true,"rain_threshold_percent":30,"rain":[` + span("17:00", "18:00") + `,"rain_chance_percent":70,"dry":false}],` +
 		`"dry_windows":[` + span("16:00", "16:30") + `},` + span("18:30", "20:00") + `}],` +
 		`"candidates":[` + span("16:00", "16:30") + `},` + span("18:30", "19:00") + `},` + span("19:00", "19:30") + `},` + span("19:30", "20:00") + `}],` +
-		`"tie_break":"earliest","rainy_candidates":[` + span("17:30", "18:00") + `}],"attribution":"` + openmeteo.Attribution + `"}`
+		`"tie_break":"earliest","rainy_candidates":[` + span("17:30", "18:00") + `}],"attribution":"` + openmeteo.Attribution + `",` +
+		`"withheld":"event titles, attendees and notes"}`
 	w := newWorld(t)
 	for _, arguments := range []string{
 		`{"starts_at":"2026-07-19T16:00:00+04:00","ends_at":"2026-07-19T20:00:00+04:00"}`,
