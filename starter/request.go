@@ -43,9 +43,7 @@ func (c *Chat) input(request Request) (schemas.Input, error) {
 		ID: request.ID, Kind: request.Kind, By: c.by, Via: c.via, Role: c.role, SentAt: time.Now().UTC().Truncate(time.Millisecond),
 		Text: request.Text, ProposalID: request.ProposalID, Happened: request.Happened,
 	}
-	if id, err := uuid.Parse(request.ID); err == nil && id.Version() == 7 {
-		input.IDTime = time.Unix(id.Time().UnixTime()).UTC()
-	}
+	input.IDTime = timeIn(request.ID, input.SentAt)
 	switch {
 	case request.Kind != schemas.InputMessage:
 	case request.ProposalID != "" && schemas.IsYes(request.Text):
@@ -54,6 +52,19 @@ func (c *Chat) input(request Request) (schemas.Input, error) {
 		input.Profile, input.Interrupt, input.ProposalID = c.profile, request.Interrupt, ""
 	}
 	return input, nil
+}
+
+// timeIn returns when a version 7 UUID was made, or else zero. One in 16 random strings of hex
+// digits would parse as such a UUID, so it must be in the usual form and not from the far future.
+func timeIn(id string, now time.Time) time.Time {
+	parsed, err := uuid.Parse(id)
+	if err != nil || !strings.EqualFold(parsed.String(), id) || parsed.Version() != 7 || parsed.Variant() != uuid.RFC4122 {
+		return time.Time{}
+	}
+	if made := time.Unix(parsed.Time().UnixTime()).UTC(); made.Before(now.AddDate(1, 0, 0)) {
+		return made
+	}
+	return time.Time{}
 }
 
 func (c *Chat) check(request Request) error {

@@ -360,3 +360,16 @@ func TestCloseListAndAgents(t *testing.T) {
 		return slices.Equal(listed, []string{"main closed", "second idle"})
 	})
 }
+
+func TestAnIDThatOnlyLooksDatedHasNoTime(t *testing.T) {
+	r := newRig(t)
+	for _, id := range []string{"ffffffffffff7fff8fffffffffffffff", "00000000000170008000000000000000", "ffffffff-ffff-7fff-8fff-ffffffffffff", "00000000-0001-7000-0000-000000000000"} {
+		r.submit(starter.Request{Kind: schemas.InputMessage, ID: id, Text: "Hello"})
+	}
+	r.submit(starter.Request{Kind: schemas.InputMessage, ID: "01900000-0000-7000-8000-000000000000", Text: "Hello"})
+	var years []int
+	for _, queued := range r.state().Queued {
+		years = append(years, queued.IDTime.Year())
+	}
+	equal(t, "years", years, []int{1, 1, 1, 1, 2024})
+}
