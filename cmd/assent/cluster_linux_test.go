@@ -62,5 +62,7 @@ func TestOneServeStreamsWhileTheOtherTakesTheApproval(t *testing.T) {
 		}
 	})
 	c.awaitHealth()
+	// Each of Temporal's services reconnects to the database in its own time.
+	eventually(t, "a command can connect", func() bool { return c.run("", "list").code == 0 })
 	c.run("", "trace", "bill").succeeds("Ada is paid.", "Paid again.")
 }
