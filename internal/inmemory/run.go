@@ -136,8 +136,8 @@ func (s *Server) history(ctx context.Context, request *service.GetWorkflowExecut
 		execution = &commonpb.WorkflowExecution{RunId: id}
 		known, _ = strconv.Atoi(count) // The token is this function's own.
 	}
-	if r := s.runs[execution.GetRunId()]; r != nil && r.evicting {
-		r.cachedBy = nil // See takeEviction.
+	if r := s.runs[execution.GetRunId()]; r != nil && r.evicting && !request.GetWaitNewEvent() {
+		r.cachedBy = nil // See takeEviction. A long poll is a watcher's, and says nothing of the worker.
 		s.announce()
 		return nil, serviceerror.NewNotFound("the server has closed")
 	}
