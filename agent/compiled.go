@@ -32,7 +32,7 @@ func (a Agent) Compile() (*Compiled, error) {
 
 func (c *Compiled) check() error {
 	switch {
-	case !validName.MatchString(c.Name):
+	case !schemas.IsName(c.Name):
 		return errInvalidName
 	case c.Model == nil:
 		return errors.New("Model is not set")

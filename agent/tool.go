@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"regexp"
 	"time"
 
 	"github.com/assent/assent/schemas"
@@ -39,15 +38,12 @@ type Handler struct {
 
 const defaultTimeout = 30 * time.Second
 
-var (
-	validName      = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
-	errInvalidName = errors.New(`Name must be 1 to 64 letters, digits, "_" or "-"`)
-)
+var errInvalidName = errors.New(`Name must be 1 to 64 letters, digits, "_" or "-"`)
 
 // newHandler checks what reads and writes have in common. A nil schema is derived from A.
 func newHandler[A any](spec schemas.ToolSpec, schema json.RawMessage, trusted map[string]string) (*Handler, error) {
 	switch {
-	case !validName.MatchString(spec.Name):
+	case !schemas.IsName(spec.Name):
 		return nil, errInvalidName
 	case spec.Description == "":
 		return nil, errors.New("Description is empty: say when to call the tool and what it returns")

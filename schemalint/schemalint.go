@@ -50,7 +50,6 @@ func (f Finding) String() string {
 }
 
 var (
-	validName   = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
 	saysWhen    = regexp.MustCompile(`(?i)\b(call|use|useful|when|whenever|before|after|once)\b`)
 	saysReturns = regexp.MustCompile(`(?i)\b(returns?|returning|gives|yields|reports|responds|answers|replies)\b`)
 )
@@ -84,7 +83,7 @@ func (c *checker) fault(path []string, problem, fix string) {
 
 func (c *checker) name(taken bool) {
 	switch path := []string{"name"}; {
-	case !validName.MatchString(c.tool):
+	case !schemas.IsName(c.tool):
 		c.fault(path, "models do not accept this name", `Use 1 to 64 letters, digits, "_" or "-", as in get_order`)
 	case taken:
 		c.fault(path, "another tool has this name", "Rename one")

@@ -2,15 +2,12 @@ package starter
 
 import (
 	"context"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/assent/assent/internal/pause"
 	"github.com/assent/assent/schemas"
 )
-
-var toolName = regexp.MustCompile(`^[a-zA-Z0-9_-]{0,64}$`)
 
 func (c *Client) switches() *pause.Switches {
 	return &pause.Switches{Client: c.link.Client, Converter: c.link.History.Converter, TaskQueue: c.link.TaskQueue}
@@ -21,7 +18,7 @@ func (c *Client) switches() *pause.Switches {
 // taken, and held until [Client.ResumeWrites].
 func (c *Client) PauseWrites(ctx context.Context, tool, by, reason string) error {
 	switch {
-	case !toolName.MatchString(tool):
+	case tool != "" && !schemas.IsName(tool):
 		return schemas.Errorf(schemas.CodeInvalidInput, "%q is not the name of a tool.", tool)
 	case by == "" || len(by) > schemas.MaxNameBytes || strings.TrimSpace(reason) == "":
 		return schemas.Errorf(schemas.CodeInvalidInput, "A pause needs a reason, and the operator's id in at most %d bytes.", schemas.MaxNameBytes)

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"strings"
 
 	"github.com/goccy/go-yaml/ast"
@@ -42,8 +41,6 @@ type Policy struct {
 	// When, if written, limits the policy to the calls whose arguments meet it.
 	When *toolspec.Condition
 }
-
-var validName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
 
 // Parse reads the key that holds the agents. It reads no variable and starts nothing.
 func Parse(pair *ast.MappingValueNode) ([]Agent, error) {
@@ -87,7 +84,7 @@ func (a Agent) names(key string) (names []string) {
 
 func (a Agent) check() error {
 	switch {
-	case !validName.MatchString(a.Name):
+	case !schemas.IsName(a.Name):
 		return errors.New(`an agent's name must be 1 to 64 letters, digits, "_" or "-"`)
 	case strings.TrimSpace(a.Prompt) == "":
 		return toolspec.Mistakef("prompt", "it is missing: say what the agent is for, and how it should behave")
